@@ -11,7 +11,10 @@ namespace motord::cli {
 
 Json run_autotune(api::Client& daemon, const std::string& direction) {
   if (interrupted_within({})) throw std::runtime_error("interrupted");
-  const Json number = daemon.call("autotune.run", {{"direction", direction}}).at("number");
+  constexpr double kTimeoutS = 2;
+  const Json number =
+      daemon.call("autotune.run", {{"direction", direction}, {"timeout_s", kTimeoutS}})
+          .at("number");
   const Json last = follow_motor(daemon, [&](const Json& status) {
     const Json& autotune = status.at("autotune");
     if (autotune.at("number") != number)
@@ -20,6 +23,7 @@ Json run_autotune(api::Client& daemon, const std::string& direction) {
       throw std::runtime_error("the autotune failed, and the earlier tuning stays: " +
                                autotune.at("reason").get<std::string>());
     }
+    daemon.call("timeout.renew");
     show_progress(fmt::format("autotune {:3.0f}%: {}", 100 * autotune.at("progress").get<double>(),
                               autotune.at("state").get<std::string>()));
     return autotune.at("state") == "done";

@@ -1,65 +1,13 @@
 #include "daemon/log/download.h"
 
-#include <algorithm>
 #include <boost/beast/core/detail/base64.hpp>
 #include <nlohmann/json.hpp>
 
-#include "daemon/log/fixed_point.h"
 #include "daemon/log/query/stored_run.h"
 #include "daemon/log/store/chunk.h"
 
 namespace motord {
 namespace {
-
-class ChunkPrinter {
- public:
-  ChunkPrinter(std::vector<logs::StoredColumn> columns, LogFormat format)
-      : columns_(std::move(columns)), is_csv_(format == LogFormat::kCsv) {
-    std::size_t row_bytes = 2;
-    for (const logs::StoredColumn& column : columns_) {
-      const bool is_first = prefixes_.empty();
-      std::string& prefix = prefixes_.emplace_back(is_first ? "" : ",");
-      if (is_csv_) {
-        header_ += prefix + column.name;
-      } else {
-        prefix += (is_first ? "{" : "") + Json(column.name).dump() + ":";
-      }
-      row_bytes += prefix.size() + kMaxFixedChars;
-    }
-    if (is_csv_) header_ += '\n';
-    text_.resize(row_bytes * logs::kChunkRows);
-  }
-
-  [[nodiscard]] const std::string& header() const { return header_; }
-
-  // Returns the number of rows written.
-  std::int64_t print(const logs::Chunk& chunk, logs::TickRange range, const TextSink& sink) {
-    const std::string_view missing = is_csv_ ? "" : "null";
-    std::int64_t rows = 0;
-    char* end = text_.data();
-    for (std::size_t row = 0; row < chunk[0].size(); ++row) {
-      if (chunk[0][row] < range.first || chunk[0][row] >= range.end) continue;
-      for (std::size_t i = 0; i < columns_.size(); ++i) {
-        const std::int64_t value = chunk[columns_[i].index][row];
-        for (const char letter : prefixes_[i]) *end++ = letter;
-        end = value == kMissingValue ? std::ranges::copy(missing, end).out
-                                     : write_fixed(end, value, columns_[i].decimals);
-      }
-      if (!is_csv_) *end++ = '}';
-      *end++ = '\n';
-      ++rows;
-    }
-    sink({text_.data(), end});
-    return rows;
-  }
-
- private:
-  std::vector<logs::StoredColumn> columns_;
-  bool is_csv_;
-  std::vector<std::string> prefixes_;  // What goes before each value.
-  std::string header_;
-  std::string text_;
-};
 
 std::vector<logs::StoredColumn> download_columns(const Json& page, const DownloadOptions& options) {
   Json list;
@@ -97,7 +45,7 @@ Download download_log(const PageReader& read, const DownloadOptions& options,
   const std::int64_t first_tick = page.at("from_tick");
   request["run"] = download.run;
   if (!options.wait_for_more) request["to_tick"] = page.at("to_tick");
-  ChunkPrinter printer(download_columns(page, options), options.format);
+  logs::ChunkPrinter printer(download_columns(page, options), options.format);
   sink(printer.header());
 
   while (true) {

@@ -4,14 +4,12 @@
 #include <functional>
 #include <optional>
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include "api/client.h"
+#include "daemon/log/query/chunk_printer.h"
 
 namespace motord {
-
-enum class LogFormat : std::uint8_t { kCsv, kJsonLines };
 
 struct DownloadOptions {
   std::optional<std::int64_t> run;  // By default the latest.
@@ -33,8 +31,6 @@ struct Download {
   std::int64_t removed = 0;
   std::int64_t damaged = 0;
 };
-
-using TextSink = std::function<void(std::string_view)>;
 
 // Answers a `log.read` request. Each request stands alone, so any connection will do.
 using PageReader = std::function<Json(const Json& request)>;

@@ -99,19 +99,21 @@ api::Field log_run_field(std::string help, bool required) {
 
 std::vector<api::Field> log_read_fields() {
   using api::Type;
-  return {log_run_field("The run's id; by default the latest", false),
-          {"from_s", Type::kNumber, "Start at this time in the run", false, 0, 1e9},
-          {"to_s", Type::kNumber, "End just before this time", false, 0, 1e9},
-          {"columns", Type::kArray, "Names of the columns wanted; by default all", false, 1, 256},
-          log_integer("points", "Give an overview of at most this many points", 1, 10000),
-          log_integer("limit", "The most rows in a page; by default 1000", 1, 65536),
-          log_integer("from_tick", "For a later page: the last reply's next_tick", 0),
-          log_integer("to_tick", "For a later page: the first reply's to_tick", 0),
-          {"follow", Type::kBoolean, "True keeps next_tick set until a live run has ended"},
-          {.name = "encoding",
-           .type = Type::kString,
-           .help = "json gives rows; chunks gives the stored chunks in base64",
-           .choices = {"json", "chunks"}}};
+  return {
+      log_run_field("The run's id; by default the latest", false),
+      {"from_s", Type::kNumber, "Start at this time in the run", false, 0, 1e9},
+      {"to_s", Type::kNumber, "End just before this time", false, 0, 1e9},
+      {"columns", Type::kArray, "Names of the columns wanted; by default all", false, 1, 256},
+      log_integer("points", "Give an overview of at most this many points", 1, 10000),
+      log_integer("limit", "The most rows in a page; by default 1000, or about 1 MB of csv", 1,
+                  65536),
+      log_integer("from_tick", "For a later page: the last reply's next_tick", 0),
+      log_integer("to_tick", "For a later page: the first reply's to_tick", 0),
+      {"follow", Type::kBoolean, "True keeps next_tick set until a live run has ended"},
+      {.name = "encoding",
+       .type = Type::kString,
+       .help = "json gives rows; csv gives them as text; chunks gives the stored chunks in base64",
+       .choices = {"json", "csv", "chunks"}}};
 }
 
 }  // namespace

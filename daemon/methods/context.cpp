@@ -25,6 +25,15 @@ void run_or_fail(const api::Call& call, const std::function<void()>& task) {
 
 }  // namespace
 
+api::Field timeout_field(const char* help) {
+  return {.name = "timeout_s", .help = help, .min = 0.01, .max = 30 * 86'400};
+}
+
+std::optional<double> timeout_of(const api::Call& call) {
+  if (!call.params().contains("timeout_s")) return std::nullopt;
+  return call.params().at("timeout_s").get<double>();
+}
+
 void MethodContext::when_settled(const api::Call& call, std::function<void()> then) const {
   channel.when_settled([call, then = std::move(then)](bool settled) {
     if (settled) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 
 #include "api/rpc/dispatcher.h"
 #include "daemon/log/recorder.h"
@@ -55,6 +56,10 @@ struct MethodContext {
   // Applies checked values whole, or throws and applies none.
   void change_settings(const Json& changes) const;
 };
+
+// The `timeout_s` parameter of a method that moves the motor.
+api::Field timeout_field(const char* help);
+std::optional<double> timeout_of(const api::Call& call);
 
 void add_status_method(api::Dispatcher& dispatcher, const MethodContext& context);
 void add_discover_method(api::Dispatcher& dispatcher);

@@ -13,15 +13,6 @@ namespace {
 
 constexpr double kDefaultDutyTimeoutS = 2;
 
-api::Field timeout_field(const char* help) {
-  return {.name = "timeout_s", .help = help, .min = 0.01, .max = 30 * 86'400};
-}
-
-std::optional<double> timeout_of(const api::Call& call) {
-  if (!call.params().contains("timeout_s")) return std::nullopt;
-  return call.params().at("timeout_s").get<double>();
-}
-
 void start_holding(const MethodContext& context, const api::Call& call, const char* method,
                    command::Hold hold) {
   context.when_able_to_move(call, [&context, call, method, hold] {
@@ -79,12 +70,33 @@ void set_position(const MethodContext& context, const api::Call& call) {
   });
 }
 
-void renew_timeout(const MethodContext& context, const api::Call& call) {
+// Sends a change of timeout if the motor's command is the caller's, and tells whether it took.
+// `then` runs only if it did.
+void change_own_timeout(
+    const MethodContext& context, const api::Call& call, const Command& change,
+    std::function<void()> then = [] {}) {
   const bool own = context.commanding_session == call.session().id();
-  if (own) context.channel.send({.command = command::Renew{}});
-  context.when_settled(call, [&context, call, own] {
+  if (own) context.channel.send({.command = change});
+  context.when_settled(call, [&context, call, own, then = std::move(then)] {
     const State state = context.channel.latest().state;
-    call.reply({{"renewed", own && state == State::kRunning}, {"state", state_name(state)}});
+    const bool renewed = own && (state == State::kRunning || state == State::kTuning);
+    if (renewed) then();
+    call.reply({{"renewed", renewed}, {"state", state_name(state)}});
+  });
+}
+
+void renew_timeout(const MethodContext& context, const api::Call& call) {
+  change_own_timeout(context, call, command::Renew{});
+}
+
+void set_timeout(const MethodContext& context, const api::Call& call) {
+  change_own_timeout(context, call, command::SetTimeout{timeout_of(call)}, [&context, call] {
+    if (!timeout_of(call) && context.channel.latest().holds_duty) {
+      throw api::BadInput(
+          "timeout_s is needed: an open-loop duty always has a timeout, and it keeps the one it "
+          "had");
+    }
+    context.note_command(call, "timeout.set");
   });
 }
 
@@ -163,6 +175,12 @@ void add_motion_methods(api::Dispatcher& dispatcher, const MethodContext& contex
        "Restarts the timeout of this connection's own command; it never starts a stopped motor",
        {},
        context.bind_for_anyone(renew_timeout)});
+  dispatcher.add(
+      {"timeout.set",
+       "Changes the timeout of this connection's own command; it never starts a stopped motor",
+       {timeout_field("Go idle unless renewed within this; without it the command holds after the "
+                      "client has left, which `duty.set` may not")},
+       context.bind(set_timeout)});
   dispatcher.add(
       {"profile.run",
        "Plays segments on the control thread, exact to the tick",

@@ -1,6 +1,7 @@
 #include <cmath>
 #include <memory>
 #include <nlohmann/json.hpp>
+#include <utility>
 
 #include "control/controllers/controller_table.h"
 #include "daemon/methods/context.h"
@@ -92,11 +93,17 @@ void add_status_method(api::Dispatcher& dispatcher, const MethodContext& context
   });
   dispatcher.add({"status",
                   "The motor and the daemon as of the latest tick, after every earlier command",
-                  {},
+                  {{"histogram", api::Type::kBoolean,
+                    "True adds `bins` to `timing.late_us` and `timing.compute_us`"}},
                   [&context, timings](const api::Call& call) {
                     // Even a control thread that hangs has a last report to show.
                     context.channel.when_settled([&context, timings, call](bool /*settled*/) {
-                      call.reply(status_json(context, *timings));
+                      Json status = status_json(context, *timings);
+                      if (call.params().value("histogram", false)) {
+                        status["timing"]["late_us"]["bins"] = timings->late.coarse_bins();
+                        status["timing"]["compute_us"]["bins"] = timings->compute.coarse_bins();
+                      }
+                      call.reply(std::move(status));
                     });
                   }});
 }

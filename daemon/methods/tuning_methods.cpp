@@ -13,7 +13,7 @@ void run_autotune(const MethodContext& context, const api::Call& call) {
     const Settings& settings = context.settings.current();
     context.channel.send({.command = command::StartAutotune{
                               directions_named(call.params().value("direction", "both")),
-                              settings.max_setpoint_rpm / settings.no_load_rpm}});
+                              settings.max_setpoint_rpm / settings.no_load_rpm, timeout_of(call)}});
     context.note_command(call, "autotune.run");
     context.when_settled(call, [&context, call] {
       const Report& report = context.channel.latest();
@@ -69,11 +69,13 @@ void reset_tuning(const MethodContext& context, const api::Call& call) {
 
 void add_tuning_methods(api::Dispatcher& dispatcher, const MethodContext& context) {
   using api::Type;
-  dispatcher.add({"autotune.run",
-                  "Starts an autotune, which moves the motor; `status.autotune` follows it and "
-                  "`stop` aborts it",
-                  {direction_field()},
-                  context.bind(run_autotune)});
+  dispatcher.add(
+      {"autotune.run",
+       "Starts an autotune, which moves the motor; `status.autotune` follows it and "
+       "`stop` aborts it",
+       {direction_field(),
+        timeout_field("Abort unless renewed within this; without it the autotune runs to its end")},
+       context.bind(run_autotune)});
   dispatcher.add({"tuning.get",
                   "Gives the motor's model, the PID's gains and the learned weights",
                   {},

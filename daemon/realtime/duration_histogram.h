@@ -18,6 +18,8 @@ class DurationHistogram {
   [[nodiscard]] double quantile_us(double share) const;
   // {median, p99, p999, max}
   [[nodiscard]] Json summary() const;
+  // [[from_us, to_us, count], ...], ten a decade, without the empty ones at either end.
+  [[nodiscard]] Json coarse_bins() const;
 
  private:
   struct Bins;

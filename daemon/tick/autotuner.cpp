@@ -84,8 +84,8 @@ void Autotuner::try_design(const std::optional<control::Design>& design) {
   loop_.select(control::kRtnnIndex);
 }
 
-void Autotuner::abort() {
-  if (progress_.under_way()) finish(AutotuneOutcome::kAborted);
+void Autotuner::abort(AutotuneOutcome why) {
+  if (progress_.under_way()) finish(why);
 }
 
 void Autotuner::finish(AutotuneOutcome outcome) {

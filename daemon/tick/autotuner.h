@@ -23,7 +23,7 @@ class Autotuner {
   void start(const control::Excitation::Limits& limits, const control::EncoderReading& encoder);
   void try_design(const std::optional<control::Design>& design);
   // Does nothing if no autotune is under way.
-  void abort();
+  void abort(AutotuneOutcome why = AutotuneOutcome::kAborted);
 
   // Empty when the drive should be off: while waiting for the design, and after the end.
   std::optional<control::Demand> step(const control::EncoderReading& encoder, double applied_duty,

@@ -26,6 +26,9 @@ struct MoveTo {
   std::optional<double> timeout_s;
 };
 struct Renew {};
+struct SetTimeout {
+  std::optional<double> timeout_s;  // A held duty keeps its timeout if this is empty.
+};
 struct RunProfile {
   std::vector<control::Segment> segments;
   std::optional<double> timeout_s;
@@ -33,6 +36,7 @@ struct RunProfile {
 struct StartAutotune {
   control::Directions directions = control::Directions::kBoth;
   double max_speed_pu = 1;
+  std::optional<double> timeout_s;
 };
 struct TryDesign {
   std::optional<control::Design> design;  // Empty if the steps were refused.
@@ -52,10 +56,10 @@ struct Configure {
 
 }  // namespace command
 
-using Command =
-    std::variant<command::Hold, command::MoveTo, command::Renew, command::RunProfile,
-                 command::StartAutotune, command::TryDesign, command::SetTuning, command::GetTuning,
-                 command::Stop, command::ClearFault, command::Configure>;
+using Command = std::variant<command::Hold, command::MoveTo, command::Renew, command::SetTimeout,
+                             command::RunProfile, command::StartAutotune, command::TryDesign,
+                             command::SetTuning, command::GetTuning, command::Stop,
+                             command::ClearFault, command::Configure>;
 
 inline bool moves_motor(const Command& command) {
   return std::holds_alternative<command::Hold>(command) ||

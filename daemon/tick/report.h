@@ -39,6 +39,7 @@ enum class AutotunePhase : std::uint8_t { kNone, kSteps, kDesign, kTrial };
 enum class AutotuneOutcome : std::uint8_t {
   kPassed,
   kAborted,
+  kTimedOut,
   kDesignLate,
   kChattered,
   kTrackedBadly
@@ -67,6 +68,7 @@ struct Report {
   double heat = 0;
   std::optional<double> target_rev;  // Under position control.
   bool on_target = false;
+  bool holds_duty = false;
   AutotuneProgress autotune;
   ProfileProgress profile;
   double profile_start_s = 0;  // In its run.

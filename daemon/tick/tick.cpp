@@ -13,6 +13,7 @@ Tick::Tick(const TickConfig& config, hw::Motor& motor)
                               .invert = config.invert_encoder}),
       loop_(config),
       demands_(config.scale.period_s),
+      timeout_(config.scale.period_s),
       position_(config.scale),
       autotuner_(config.scale, loop_),
       run_clock_(config.scale.period_s) {
@@ -27,20 +28,27 @@ void Tick::apply(const Command& command) {
 
 void Tick::handle(const command::Hold& hold) {
   demands_.hold(hold);
+  timeout_.set(hold.timeout_s);
   report_.state = State::kRunning;
 }
 
 void Tick::handle(const command::MoveTo& move) {
   if (!demands_.positioning()) position_.forget();
   position_.aim(move.position_rev, move.max_rpm);
-  demands_.follow_position(move.timeout_s);
+  demands_.follow_position();
+  timeout_.set(move.timeout_s);
   report_.state = State::kRunning;
 }
 
-void Tick::handle(const command::Renew& /*renew*/) { demands_.renew(); }
+void Tick::handle(const command::Renew& /*renew*/) { timeout_.renew(); }
+
+void Tick::handle(const command::SetTimeout& set) {
+  if (set.timeout_s || !demands_.holds_duty()) timeout_.set(set.timeout_s);
+}
 
 void Tick::handle(const command::RunProfile& profile) {
   demands_.play(profile);
+  timeout_.set(profile.timeout_s);
   report_.state = State::kRunning;
 }
 
@@ -50,6 +58,7 @@ void Tick::handle(const command::StartAutotune& start) {
   autotuner_.start(
       {start.directions, safety.max_duty, std::min(start.max_speed_pu, safety.overspeed_pu)},
       reading_);
+  timeout_.set(start.timeout_s);
   report_.state = State::kTuning;
 }
 
@@ -155,16 +164,21 @@ void Tick::supervise(const TickTime& time, Fault alarm) {
 
 std::optional<control::Demand> Tick::next_demand(const TickTime& time) {
   if (!active()) return std::nullopt;
+  timeout_.advance(time.periods);
   if (report_.state == State::kTuning) {
+    if (timeout_.lapsed()) {
+      report_.notices |= kTimeoutLapsed;
+      autotuner_.abort(AutotuneOutcome::kTimedOut);
+    }
     const auto demand = autotuner_.step(reading_, drive_.duty, time.periods);
     if (!autotuner_.progress().under_way()) report_.state = State::kIdle;
     return demand;
   }
   const auto demand = demands_.advance(time.periods);
-  if (!demand) {
-    report_.notices |=
-        demands_.profile().playing && demands_.profile().finished ? kProfileEnded : kTimeoutLapsed;
+  if (!demand || timeout_.lapsed()) {
+    report_.notices |= demand ? kTimeoutLapsed : kProfileEnded;
     handle(command::Stop{});
+    return std::nullopt;
   }
   if (demands_.positioning())
     return position_.step(config_.live.reference, reading_, loop_.identifier(), elapsed_s(time));
@@ -243,6 +257,7 @@ void Tick::fill_sample(const TickTime& time) {
   report_.on_target = demands_.positioning() && position_.on_target();
   report_.autotune = autotuner_.progress();
   report_.profile = demands_.profile();
+  report_.holds_duty = demands_.holds_duty();
 
   const double rpm = config_.scale.no_load_rpm;
   const auto& reference = loop_.reference();

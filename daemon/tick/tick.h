@@ -9,6 +9,7 @@
 #include "daemon/safety/supervisor.h"
 #include "daemon/tick/autotuner.h"
 #include "daemon/tick/command.h"
+#include "daemon/tick/command_timeout.h"
 #include "daemon/tick/demand_source.h"
 #include "daemon/tick/report.h"
 #include "daemon/tick/run_clock.h"
@@ -46,6 +47,7 @@ class Tick {
   void handle(const command::Hold& hold);
   void handle(const command::MoveTo& move);
   void handle(const command::Renew& renew);
+  void handle(const command::SetTimeout& set);
   void handle(const command::RunProfile& profile);
   void handle(const command::StartAutotune& start);
   void handle(const command::TryDesign& attempt);
@@ -72,6 +74,7 @@ class Tick {
   control::Encoder encoder_;
   SpeedLoop loop_;
   DemandSource demands_;
+  CommandTimeout timeout_;
   control::PositionLoop position_;
   Autotuner autotuner_;
   Supervisor supervisor_;

@@ -9,6 +9,8 @@ namespace motord {
 // Why an autotune that has ended did not pass.
 inline std::string autotune_refusal(const Report& report) {
   switch (report.autotune.outcome) {
+    case AutotuneOutcome::kTimedOut:
+      return "its timeout_s lapsed, since the client that started it did not renew it in time";
     case AutotuneOutcome::kDesignLate:
       return "fitting the model took too long";
     case AutotuneOutcome::kChattered:

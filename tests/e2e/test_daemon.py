@@ -13,6 +13,13 @@ class DaemonTest(BenchTest):
         self.assertGreater(status["timing"]["compute_us"]["max"], 0)
         self.assertEqual(status["timing"]["preempt_rt"], "PREEMPT_RT" in os.uname().version)
 
+    def test_the_histograms_count_every_tick(self):
+        timing = self.start().call("status", histogram=True)["timing"]
+        for name in ("late_us", "compute_us"):
+            starts, ends, counts = zip(*timing[name]["bins"])
+            self.assertEqual((sum(counts), starts[1:]), (timing["ticks"], ends[:-1]))
+            self.assertTrue(counts[0] and counts[-1])
+
     def test_a_speed_set_through_nc_holds_after_the_client_leaves(self):
         daemon = self.start()
         line = '{"jsonrpc":"2.0","id":"a","method":"speed.set","params":{"rpm":40}}\r\n'
@@ -48,6 +55,20 @@ class DaemonTest(BenchTest):
         daemon.wait_for(lambda s: other.call("timeout.renew")["state"] == "idle")
         self.assertFalse(daemon.call("timeout.renew")["renewed"])
         self.assertEqual(daemon.event_codes(), ["duty.set", "timeout"])
+
+    def test_only_its_own_connection_changes_a_timeout(self):
+        daemon = self.start()
+        other = Connection(daemon.port)
+        self.addCleanup(other.close)
+        other.call("speed.set", rpm=30, timeout_s=600)
+        self.assertFalse(daemon.call("timeout.set", timeout_s=0.01)["renewed"])
+        self.assertEqual(other.call("timeout.set"), {"renewed": True, "state": "running"})
+        daemon.wait_for_speed(30)
+        daemon.call("duty.set", duty=0.3, timeout_s=600)
+        self.assert_refused(-32602, "always has a timeout", daemon.call, "timeout.set")
+        daemon.call("timeout.set", timeout_s=0.05)
+        daemon.wait_for(lambda status: status["state"] == "idle")
+        self.assertEqual(daemon.call("timeout.set"), {"renewed": False, "state": "idle"})
 
     def test_every_tick_is_logged_and_outlives_the_daemon(self):
         daemon = self.start()

@@ -32,6 +32,7 @@ def switch_controller(daemon):
 BEFORE = {
     "status": run_for_a_while,
     "timeout.renew": run_for_a_while,
+    "timeout.set": run_for_a_while,
     "stop": run_for_a_while,
     "motor.release": lambda daemon: daemon.call("motor.reserve"),
     "config.save": lambda daemon: daemon.call("config.set", values={"pid.kp": 1.5}),

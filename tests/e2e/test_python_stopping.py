@@ -15,6 +15,7 @@ COMMANDS = {
     "speed": "motor.set_speed(30)",
     "duty": "motor.set_duty(0.3)",
     "profile": "motor.run_profile([{'type': 'hold', 'rpm': 30, 'duration_s': 900}], wait=False)",
+    "autotune": "motor.call('autotune.run')",
 }
 SCRIPT = """
 import motord, signal
@@ -82,7 +83,7 @@ class StoppingTest(BenchTest):
 
     def test_ending_raising_or_ctrl_c_stops_it_without_waiting_for_the_timeout(self):
         endings = {"pass": "", "1 / 0": "ZeroDivisionError", None: "KeyboardInterrupt"}
-        for name, command in {**COMMANDS, "autotune": "motor.call('autotune.run')"}.items():
+        for name, command in COMMANDS.items():
             for line, error in endings.items():
                 with self.subTest(name, ending=line), self.script(command, 600) as script:
                     self.assertIn(self.state(), ("running", "tuning"))
@@ -109,10 +110,10 @@ class StoppingTest(BenchTest):
                     self.assertIn("lost the connection", script.communicate("pass", timeout=30)[1])
 
     def test_a_living_script_outlasts_its_timeout(self):
-        for name in ("speed", "profile"):
+        for name, state in {"profile": "running", "speed": "running", "autotune": "tuning"}.items():
             with self.subTest(name), self.script(COMMANDS[name], 2):
                 self.run_for(2.5)
-                self.assertEqual(self.state(), "running")
+                self.assertEqual(self.state(), state)
 
     def test_renewals_do_not_undo_anothers_stop(self):
         with motord.connect(self.address, timeout_s=0.5) as motor:
@@ -134,4 +135,6 @@ class StoppingTest(BenchTest):
     def test_the_block_refuses_a_second_timeout(self):
         with motord.connect(self.address) as motor, self.assertRaisesRegex(ValueError, "its own"):
             motor.set_speed(30, timeout_s=600)
+        with motord.connect(self.address) as motor, self.assertRaisesRegex(ValueError, "its own"):
+            motor.call("timeout.set")
         self.assertEqual(self.state(), "idle")

@@ -1,6 +1,7 @@
 import json
+import subprocess
 
-from bench import ROOT, BenchTest, motorctl
+from bench import BIN, ROOT, BenchTest, motorctl
 
 
 class TuningTest(BenchTest):
@@ -36,6 +37,14 @@ class TuningTest(BenchTest):
         aside = json.loads((self.folder / "state/tuning.aside-1.json").read_text())
         self.assertEqual(aside["weights"], exported["weights"])
         self.assert_exit(daemon.ctl("tuning", "import", file), 2, "motor.gear_ratio")
+
+    def test_the_autotune_of_a_killed_motorctl_stops(self):
+        daemon = self.start()
+        with subprocess.Popen([BIN / "motorctl", "--port", str(daemon.port), "autotune"]) as ctl:
+            daemon.wait_for(lambda status: status["state"] == "tuning")
+            ctl.kill()
+        autotune = daemon.wait_for(lambda status: status["state"] == "idle")["autotune"]
+        self.assertIn("timeout_s lapsed", autotune["reason"])
 
     def test_what_is_learned_in_a_run_outlives_the_daemon(self):
         daemon = self.start("--set", "control.controller=rtnn")

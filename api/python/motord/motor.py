@@ -37,7 +37,6 @@ class Motor:
         self._connection = Connection(address)
         self._timed_methods: set[str] = set()  # Empty outside the block.
         self._has_commanded = False
-        self._autotune_number: int | None = None
         self._closed = threading.Event()
         self._renewer = threading.Thread(target=self._renew, name="motord renewal", daemon=True)
 
@@ -75,18 +74,15 @@ class Motor:
                 return connection.call(method, params)
         had_commanded = self._has_commanded
         if method in self._timed_methods:
-            if params.get("timeout_s") is not None:
+            if method == "timeout.set" or params.get("timeout_s") is not None:
                 raise ValueError("the `with` block renews its own timeout; give that to connect()")
             params["timeout_s"] = self._timeout_s
             self._has_commanded = True  # Before it is sent, since Ctrl-C may come at any moment.
         try:
-            result = self._connection.call(method, params)
+            return self._connection.call(method, params)
         except RpcError:
             self._has_commanded = had_commanded
             raise
-        if method == "autotune.run":
-            self._autotune_number = result["number"]
-        return result
 
     def status(self) -> Json:
         return self.call("status")
@@ -190,13 +186,7 @@ class Motor:
 
     def _is_following_us(self) -> bool:
         """A script that only looked, or was taken over from, must not end another's run."""
-        if self._has_commanded and self.call("timeout.renew")["renewed"]:
-            return True
-        if self._autotune_number is None:
-            return False
-        status = self.status()
-        ours: bool = status["autotune"]["number"] == self._autotune_number
-        return ours and status["state"] == "tuning"
+        return self._has_commanded and bool(self.call("timeout.renew")["renewed"])
 
     def _poll(self, condition: Callable[[Json], bool]) -> Json:
         while not condition(status := self.status()):

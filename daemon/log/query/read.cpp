@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "api/error.h"
+#include "daemon/log/query/chunk_printer.h"
 #include "daemon/log/query/overview.h"
 #include "daemon/log/query/queries.h"
 #include "daemon/log/query/stored_run.h"
@@ -17,6 +18,8 @@ constexpr std::size_t kDefaultPageRows = 1000;
 constexpr std::size_t kMaxPageValues = 65536;
 constexpr std::size_t kMaxPageChunkBytes = 384 << 10;
 constexpr std::size_t kMaxPageChunks = 256;
+constexpr std::size_t kCsvPageBytes = 1'000'000;  // A page ends with the chunk that passes this.
+constexpr std::int64_t kMaxCsvPageRows = 65536;  // Narrow rows cost as much to decode as wide ones.
 
 // Its end may lie beyond the run's.
 TickRange requested_ticks(const StoredRun& run, const Json& params) {
@@ -35,20 +38,26 @@ TickRange requested_ticks(const StoredRun& run, const Json& params) {
   return range;
 }
 
-// Each of these two adds a page to the reply, and returns the tick where the next would start.
+// The chunk in a row of query_chunks. If it is damaged, the reply gets a gap instead.
+std::optional<Chunk> decode_or_note_gap(const StoredRun& run, Statement& stored, Json& reply) {
+  auto chunk = decode_chunk(stored.bytes(3), run.columns.size());
+  if (!chunk) {
+    reply["gaps"].push_back(
+        gap_json(run, {stored.integer(0), stored.integer(1)}, stored.integer(2), "damaged"));
+  }
+  return chunk;
+}
+
+// Each of these three adds a page to the reply, and returns the tick where the next would start.
 
 std::int64_t add_row_page(Database& database, const StoredRun& run, TickRange range,
                           const std::vector<StoredColumn>& columns, std::size_t limit,
                           Json& reply) {
   Json& rows = reply["rows"] = Json::array();
   for (Statement stored = query_chunks(database, run, range); stored.next();) {
-    const TickRange ticks{stored.integer(0), stored.integer(1)};
-    if (rows.size() == limit) return ticks.first;
-    const auto chunk = decode_chunk(stored.bytes(3), run.columns.size());
-    if (!chunk) {
-      reply["gaps"].push_back(gap_json(run, ticks, stored.integer(2), "damaged"));
-      continue;
-    }
+    if (rows.size() == limit) return stored.integer(0);
+    const auto chunk = decode_or_note_gap(run, stored, reply);
+    if (!chunk) continue;
     for (std::size_t i = 0; i < chunk->front().size(); ++i) {
       const std::int64_t tick = chunk->front()[i];
       if (tick < range.first || tick >= range.end) continue;
@@ -57,6 +66,26 @@ std::int64_t add_row_page(Database& database, const StoredRun& run, TickRange ra
       for (const auto& column : columns)
         row.push_back(value_json((*chunk)[column.index][i], column));
     }
+  }
+  return range.end;
+}
+
+std::int64_t add_csv_page(Database& database, const StoredRun& run, TickRange range,
+                          const std::vector<StoredColumn>& columns, std::int64_t rows_left,
+                          Json& reply) {
+  auto& text = (reply["csv"] = "").get_ref<std::string&>();
+  ChunkPrinter printer(columns, LogFormat::kCsv);
+  for (Statement stored = query_chunks(database, run, range); stored.next();) {
+    if (rows_left == 0 || text.size() >= kCsvPageBytes) return stored.integer(0);
+    const auto chunk = decode_or_note_gap(run, stored, reply);
+    if (!chunk) continue;
+    const auto& ticks = chunk->front();
+    const auto first = std::ranges::lower_bound(ticks, range.first);
+    const std::int64_t end =
+        ticks.end() - first > rows_left ? std::min(first[rows_left], range.end) : range.end;
+    rows_left -=
+        printer.print(*chunk, {range.first, end}, [&](std::string_view rows) { text += rows; });
+    if (end < range.end) return end;
   }
   return range.end;
 }
@@ -81,12 +110,17 @@ std::int64_t add_chunk_page(Database& database, const StoredRun& run, TickRange 
 
 Json read_run(Database& database, const Json& params) {
   const bool wants_chunks = params.value("encoding", "json") == "chunks";
+  const bool wants_csv = params.value("encoding", "json") == "csv";
+  if (wants_csv && params.contains("points")) {
+    throw api::BadInput("encoding csv sends every row, so it takes no points");
+  }
   if (wants_chunks && (params.contains("points") || params.contains("columns"))) {
     throw api::BadInput("encoding chunks sends whole chunks, so it takes no points or columns");
   }
   database.run("BEGIN");  // One view of the store, whatever is written meanwhile.
   const StoredRun run = load_run(database, params.at("run"));
-  const auto columns = select_columns(run.columns, params.value("columns", Json::array()));
+  auto columns = select_columns(run.columns, params.value("columns", Json::array()));
+  if (wants_csv && !params.contains("columns")) columns.erase(columns.begin());  // `tick`
   TickRange range = requested_ticks(run, params);
   const bool more_to_come = params.value("follow", false) && run.live && range.end > run.stored.end;
   // A gap at the end of a live run may still grow, so a follower hears of it once it has closed.
@@ -108,6 +142,9 @@ Json read_run(Database& database, const Json& params) {
                           "; ask for fewer of either");
     }
     add_overview(database, run, range, columns, static_cast<std::int64_t>(points), reply);
+  } else if (wants_csv) {
+    next_tick =
+        add_csv_page(database, run, range, columns, params.value("limit", kMaxCsvPageRows), reply);
   } else if (wants_chunks) {
     next_tick = add_chunk_page(database, run, range, reply);
   } else {

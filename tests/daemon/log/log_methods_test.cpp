@@ -55,6 +55,41 @@ TEST_F(LogMethods, PagesHoldEachSampleAndGapOfTheRangeOnce) {
   }));
 }
 
+TEST_F(LogMethods, CsvPagesAddUpToTheDownload) {
+  recorder_->begin_run({.rate_hz = 1000});
+  append(0, 1500);
+  append(1600, 12000);
+  const auto all_pages = [&](Json request) {
+    request["encoding"] = "csv";
+    std::string text;
+    for (bool more = true; more; more = !request["from_tick"].is_null()) {
+      const Json page = call("log.read", request);
+      const std::string rows = page["csv"];
+      EXPECT_LE(std::ranges::count(rows, '\n'), request.value("limit", 65536));
+      EXPECT_LT(rows.size(), 1'300'000);
+      text += rows;
+      request["from_tick"] = page["next_tick"];
+    }
+    return text;
+  };
+  const auto downloaded_rows = [&](const DownloadOptions& options) {
+    std::string text;
+    download(options, text);
+    return text.substr(text.find('\n') + 1);
+  };
+  EXPECT_TRUE(all_pages(Json::object()) == downloaded_rows({}));
+  EXPECT_TRUE(rc::check([&] {
+    const double from_s = *rc::gen::inRange(0, 2000) / 1e3;
+    const double to_s = from_s + *rc::gen::inRange(0, 2000) / 1e3;
+    const std::vector<std::string> columns{"duty", "tick"};
+    const int limit = *rc::gen::element(100, 512, 1024, 5000);
+    RC_ASSERT(
+        all_pages({{"from_s", from_s}, {"to_s", to_s}, {"columns", columns}, {"limit", limit}}) ==
+        downloaded_rows({.from_s = from_s, .to_s = to_s, .columns = columns}));
+  }));
+  EXPECT_THAT(refusal("log.read", {{"encoding", "csv"}, {"points", 5}}), HasSubstr("no points"));
+}
+
 TEST_F(LogMethods, OverviewAgreesWithTheSamples) {
   recorder_->begin_run({.rate_hz = 1000});
   append(0, 20000);

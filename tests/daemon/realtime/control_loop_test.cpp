@@ -117,5 +117,23 @@ TEST(DurationHistogram, GivesQuantilesToAboutOnePercent) {
   EXPECT_EQ(summary["max"], 1000);
 }
 
+TEST(DurationHistogram, CoarseBinsStartOnDecadesAndHoldEveryDuration) {
+  DurationHistogram histogram;
+  EXPECT_EQ(histogram.coarse_bins(), Json::array());
+  for (const double duration_us : {9.999, 10.0, 12.5, 16.0}) histogram.add(duration_us);
+  EXPECT_EQ(histogram.coarse_bins(), Json::parse("[[7.9433, 10, 1], [10, 12.5893, 2],"
+                                                 " [12.5893, 15.8489, 0], [15.8489, 19.9526, 1]]"));
+  for (const double duration_us : {-3.0, 1.0, 100.0, 1e3, 1e4, 1e5, 5e6})
+    histogram.add(duration_us);
+  const Json bins = histogram.coarse_bins();
+  ASSERT_EQ(bins.size(), 71);
+  for (int decade = 0; decade <= 7; ++decade) {
+    const Json& bin = bins[std::size_t{10} * decade];
+    EXPECT_DOUBLE_EQ(bin[0], std::pow(10, decade - 1));
+    EXPECT_EQ(bin[2], decade == 2 ? 2 : 1) << decade;
+  }
+  EXPECT_EQ(bins.back()[1], 5e6);
+}
+
 }  // namespace
 }  // namespace motord

@@ -40,6 +40,39 @@ TEST(Tick, RenewingAProfilesTimeoutDoesNotDisturbItsTime) {
   EXPECT_EQ(motor.step().notices, kTimeoutLapsed);
 }
 
+TEST(Tick, ATimeoutCanBeChangedOrLiftedButADutyKeepsOne) {
+  VirtualMotor motor;
+  motor.apply(command::Hold{.demand = {.level = 30}, .timeout_s = 0.1});
+  motor.apply(command::SetTimeout{});
+  EXPECT_EQ(motor.run_for(1).state, State::kRunning);
+  motor.apply(command::SetTimeout{0.25});
+  EXPECT_EQ(motor.run_for(0.25).state, State::kRunning);
+  EXPECT_EQ(motor.step().notices, kTimeoutLapsed);
+  motor.apply(command::SetTimeout{5});
+  EXPECT_EQ(motor.step().state, State::kIdle);
+
+  motor.apply(command::Hold{.demand = {.level = 0.3, .open_loop = true}, .timeout_s = 0.25});
+  motor.run_for(0.2);
+  motor.apply(command::SetTimeout{});
+  EXPECT_TRUE(motor.run_for(0.05).holds_duty);
+  EXPECT_EQ(motor.step().notices, kTimeoutLapsed);
+}
+
+TEST(Tick, AnAutotuneEndsWhenItsTimeoutLapses) {
+  VirtualMotor motor;
+  motor.apply(command::StartAutotune{.timeout_s = 0.25});
+  motor.run_for(0.2);
+  motor.apply(command::Renew{});
+  EXPECT_EQ(motor.run_for(0.25).state, State::kTuning);
+  const Report report = motor.step();
+  EXPECT_EQ(report.state, State::kIdle);
+  EXPECT_EQ(report.notices, kTimeoutLapsed);
+  EXPECT_EQ(report.autotune.outcome, AutotuneOutcome::kTimedOut);
+  EXPECT_FALSE(motor.driven());
+  motor.apply(command::StartAutotune{});
+  EXPECT_EQ(motor.run_for(0.5).state, State::kTuning);
+}
+
 TEST(Tick, ARunLastsUntilTheShaftIsAtRestAndThenSpeedIsZero) {
   VirtualMotor motor;
   motor.speed(60);
