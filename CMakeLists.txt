@@ -16,6 +16,7 @@ add_compile_options(-Wall -Wextra -Wshadow -Wno-psabi -Wno-missing-field-initial
 
 include(GNUInstallDirs)
 include(cmake/targets.cmake)
+include(cmake/web_assets.cmake)
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
 find_package(Boost 1.74 REQUIRED)

@@ -20,6 +20,14 @@ inline constexpr std::size_t kMaxNewcomerLines = 8;
 inline constexpr std::size_t kMaxNewcomerLineBytes = 1024;
 inline constexpr std::chrono::seconds kTimeToAuthenticate{10};
 
+// The dashboard's HTTP connections, of which a browser opens six. None takes a seat.
+inline constexpr std::size_t kMaxHttpConnections = 256;
+inline constexpr std::size_t kMaxHttpHeadBytes = std::size_t{32} << 10;
+inline constexpr std::chrono::seconds kTimeForHttpStep{
+    10};  // To send a request or take a response.
+// A WebSocket is pinged every second, and closed after this many without a sign of life.
+inline constexpr int kMaxUnansweredPings = 5;
+
 // Once a batch's replies pass this, its remaining requests are refused without being run.
 inline constexpr std::size_t kMaxBatchReplyBytes = std::size_t{4} << 20;
 // Notifications waiting for one connection. One line is always taken, whatever its size.

@@ -57,8 +57,8 @@ std::int64_t longest_silence_ns(const MethodContext& context) {
   return context.realtime.fifo ? 150'000'000 : 500'000'000;
 }
 
-void announce(const MethodContext& context, const std::string& address) {
-  const std::string status = fmt::format("listening on {} with {} at {:g} Hz", address,
+void announce(const MethodContext& context, const ApiService& service) {
+  const std::string status = fmt::format("listening on {} with {} at {:g} Hz", service.address(),
                                          context.simulated ? "a simulated motor" : "real hardware",
                                          context.settings.current().loop.rate_hz);
   fmt::print("motord {}: {}; logs are in {}\n", MOTORD_VERSION, status,
@@ -68,6 +68,7 @@ void announce(const MethodContext& context, const std::string& address) {
   } else if (!context.simulated && !kernel_is_preempt_rt()) {
     fmt::print("motord: this kernel is not PREEMPT_RT, so expect late ticks\n");
   }
+  fmt::print("motord: {}\n", service.dashboard_notice());
   std::fflush(stdout);
   notify_ready(status);
 }
@@ -146,7 +147,7 @@ void run_daemon(const DaemonOptions& options) {
   control->start(longest_silence_ns(context));
   // So that the first status already shows a tick.
   channel.stop();
-  channel.when_settled([&](bool /*settled*/) { announce(context, service.address()); });
+  channel.when_settled([&](bool /*settled*/) { announce(context, service); });
   loop.run();
   channel.drain();
   control.reset();

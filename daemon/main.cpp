@@ -21,7 +21,9 @@ int run(int argc, char** argv) {
       ->type_name("FILE");
   app.add_flag("--sim", options.simulated,
                "Run a simulated motor; needs no file, root or hardware");
-  app.add_option("--port", port, "The API's TCP port; 7310 by default")->type_name("N");
+  app.add_option("--port", port,
+                 "The API's TCP port, 7310 by default; the dashboard is on the next")
+      ->type_name("N");
   app.add_option("--state-dir", options.state_folder, "Folder for logs, saved settings and tuning")
       ->type_name("DIR");
   app.add_option("--set", options.assignments, "Override one setting; may be repeated")

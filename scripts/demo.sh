@@ -22,6 +22,11 @@ trap 'exit 0' INT TERM
 
 read -r -u "$banner" line || fail "motord did not start. To use another port, set MOTORD_DEMO_PORT."
 printf '\n%s\n' "$line"
+# The banner's last line is about the dashboard.
+while read -r -u "$banner" dashboard; do
+  echo "$dashboard"
+  [[ $dashboard != *dashboard* ]] || break
+done
 cat <&"$banner" &
 
 for controller in pid rtnn; do
@@ -50,6 +55,7 @@ From another shell in this folder, try:
 
 TEXT
 if [[ -t 0 && -t 1 ]]; then
+  echo "$dashboard"
   echo "Ctrl-C ends the demo and discards its logs."
   wait "$daemon"
 else

@@ -4,11 +4,15 @@
 #include <openssl/err.h>
 #include <openssl/pem.h>
 #include <openssl/rand.h>
-#include <openssl/x509.h>
+#include <openssl/x509v3.h>
 
+#include <algorithm>
 #include <array>
+#include <cctype>
 #include <memory>
 #include <stdexcept>
+
+#include "api/identity/address.h"
 
 namespace motord::api {
 namespace {
@@ -42,6 +46,21 @@ OwnedCertificate read_certificate(std::string_view pem) {
   return {PEM_read_bio_X509(reader_of(pem).get(), nullptr, nullptr, nullptr), X509_free};
 }
 
+bool add_extension(X509* certificate, int kind, const std::string& value) {
+  const std::unique_ptr<X509_EXTENSION, decltype(&X509_EXTENSION_free)> extension(
+      X509V3_EXT_conf_nid(nullptr, nullptr, kind, value.c_str()), X509_EXTENSION_free);
+  return extension && X509_add_ext(certificate, extension.get(), -1) == 1;
+}
+
+// A browser that is told to trust the certificate looks for these, and ignores the common name.
+std::string alternative_names() {
+  const std::string name = host_for_others("");
+  const bool is_plain = std::ranges::all_of(name, [](unsigned char letter) {
+    return std::isalnum(letter) != 0 || letter == '-' || letter == '.';
+  });
+  return (is_plain ? "DNS:" + name + "," : "") + "DNS:localhost,IP:127.0.0.1,IP:::1";
+}
+
 }  // namespace
 
 TlsIdentity make_tls_identity() {
@@ -62,6 +81,8 @@ TlsIdentity make_tls_identity() {
           X509_NAME_add_entry_by_txt(name, "CN", MBSTRING_ASC, name_bytes, -1, -1, 0) == 1 &&
           X509_set_issuer_name(certificate, name) == 1 &&
           X509_set_pubkey(certificate, key.get()) == 1 &&
+          add_extension(certificate, NID_subject_alt_name, alternative_names()) &&
+          add_extension(certificate, NID_ext_key_usage, "serverAuth") &&
           X509_sign(certificate, key.get(), EVP_sha256()) > 0 &&
           PEM_write_bio_X509(pem.get(), certificate) == 1,
       "make a certificate");

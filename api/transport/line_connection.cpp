@@ -25,7 +25,7 @@ bool opens_like_a_browser(std::string_view line) {
 
 }  // namespace
 
-// Holds no stream, so a worker may keep it for longer than the connection or the loop lasts.
+// Holds no link, so a worker may keep it for longer than the connection or the loop lasts.
 class LineConnection::LineSession : public Session {
  public:
   LineSession(std::string peer, LineConnection& connection)
@@ -49,18 +49,19 @@ class LineConnection::LineSession : public Session {
   std::weak_ptr<LineConnection> connection_;
 };
 
-void LineConnection::open(std::string peer, Session::Origin origin) {
+void LineConnection::open() {
   self_while_open_ = shared_from_this();
-  session_ = std::make_shared<LineSession>(std::move(peer), *this);
-  session_->origin = std::move(origin);
-  services_.roster->enter(session_, [weak = weak_from_this()] {
+  session_ = std::make_shared<LineSession>(link_->peer, *this);
+  session_->origin = link_->origin;
+  link_->on_close = [weak = weak_from_this()] {
     if (const auto self = weak.lock()) self->close();
-  });
+  };
+  services_.roster->enter(session_, link_->on_close);
 }
 
 void LineConnection::close() {
   if (const auto self = std::exchange(self_while_open_, nullptr)) {
-    close_stream();
+    link_->close();
     services_.roster->leave(*session_);
   }
 }
@@ -152,7 +153,7 @@ void LineConnection::written() {
   outbox_.pop_front();
   if (!outbox_.empty()) write(*outbox_.front().line);
   if (!was_reply) return;
-  if (refused_) end_output();
+  if (refused_) link_->end_output();
   serve_next();
 }
 

@@ -13,11 +13,12 @@
 #include "api/transport/line_buffer.h"
 #include "api/transport/pace.h"
 #include "api/transport/roster.h"
+#include "api/transport/socket/link.h"
 
 namespace motord::api {
 
-// Reads, runs and answers one line at a time, on a stream that a transport supplies. Nothing more
-// is read until the answer is written, so the stream holds back a client that floods or does not
+// Reads, runs and answers one line at a time, in the framing that a transport supplies. Nothing
+// more is read until the answer is written, so the link holds back a client that floods or does not
 // read; and each line takes its own turn of the loop, so none starves the others.
 class LineConnection : public std::enable_shared_from_this<LineConnection> {
  public:
@@ -27,17 +28,19 @@ class LineConnection : public std::enable_shared_from_this<LineConnection> {
     std::shared_ptr<Roster> roster;
   };
 
-  explicit LineConnection(Services services) : services_(std::move(services)) {}
+  LineConnection(Services services, std::shared_ptr<Link> link)
+      : services_(std::move(services)), link_(std::move(link)) {}
   LineConnection(const LineConnection&) = delete;
   LineConnection& operator=(const LineConnection&) = delete;
   virtual ~LineConnection() = default;
 
   // Enters the roster. The connection then lasts until it is closed.
-  void open(std::string peer, Session::Origin origin);
+  void open();
   void close();
 
  protected:
   [[nodiscard]] Session& session() const { return *session_; }
+  [[nodiscard]] Link& link() const { return *link_; }
   void serve_next();
   void received(std::string_view bytes, bool input_ended);
   void written();
@@ -50,9 +53,7 @@ class LineConnection : public std::enable_shared_from_this<LineConnection> {
   };
 
   virtual void read() = 0;                          // Leads to received().
-  virtual void write(const std::string& line) = 0;  // Adds a newline, and leads to written().
-  virtual void end_output() = 0;
-  virtual void close_stream() = 0;
+  virtual void write(const std::string& line) = 0;  // Frames it, and leads to written().
 
   void admit(const LineBuffer::Line& line);
   void run(std::string_view line);
@@ -62,6 +63,7 @@ class LineConnection : public std::enable_shared_from_this<LineConnection> {
   void queue(Outgoing outgoing);
 
   Services services_;
+  std::shared_ptr<Link> link_;
   std::shared_ptr<Session> session_;
   std::shared_ptr<LineConnection> self_while_open_;
   LineBuffer lines_{kMaxNewcomerLineBytes};

@@ -3,12 +3,12 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <string_view>
 #include <utility>
 #include <vector>
 
 #include "api/error.h"
 #include "api/limits.h"
+#include "api/transport/socket/crowding.h"
 
 namespace motord::api {
 namespace {
@@ -69,9 +69,8 @@ void Roster::close_newcomers_since(std::chrono::steady_clock::time_point entered
 
 void Roster::close(std::uint64_t id) { members_.extract(id).mapped().close(); }
 
-// The host with the most newcomers loses its oldest, so a flood pushes out only its own.
 void Roster::make_room_for_newcomer() {
-  std::map<std::string_view, std::vector<std::uint64_t>> by_host;
+  IdsByHost by_host;
   std::size_t newcomers = 0;
   for (const auto& [id, member] : members_) {
     if (member.session->standing.seated) continue;
@@ -79,10 +78,7 @@ void Roster::make_room_for_newcomer() {
     ++newcomers;
   }
   if (newcomers < kMaxNewcomers) return;
-  const auto busiest = std::ranges::max_element(by_host, {}, [](const auto& host) {
-    return std::pair(host.second.size(), ~host.second.front());
-  });
-  close(busiest->second.front());
+  close(oldest_of_busiest_host(by_host));
 }
 
 void Roster::run_in_turn(std::function<void()> task) {

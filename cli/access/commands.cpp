@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <cctype>
 #include <iostream>
 #include <nlohmann/json.hpp>
 
@@ -34,10 +35,39 @@ LocalDaemon connect_locally(Invocation& invocation) {
   return local;
 }
 
-std::string host_for_others(const std::string& listen_address) {
-  if (!listen_address.empty() && !api::is_every_address(listen_address)) return listen_address;
-  const std::string name = machine_name();
-  return name.find('.') == std::string::npos ? name + ".local" : name;
+// Browsers show a fingerprint in pairs of capitals.
+std::string as_browsers_show(const std::string& sha256) {
+  std::string text;
+  for (std::size_t i = 0; i < sha256.size(); ++i) {
+    if (i > 0 && i % 2 == 0) text += ':';
+    text += static_cast<char>(std::toupper(static_cast<unsigned char>(sha256[i])));
+  }
+  return text;
+}
+
+// Standard output holds the pairing string alone, so that a script can pass it on.
+void report_pairing(const Invocation& invocation, const api::Pairing& pairing, api::Access access,
+                    bool has_dashboard) {
+  const std::string text = api::pairing_text(pairing);
+  api::parse_pairing(text);  // Refuses an --address that no client would take.
+  const bool https = !pairing.sha256.empty() && !api::is_loopback_address(pairing.host);
+  const std::string link =
+      api::dashboard_url(pairing.host, pairing.port + 1, https) + "#token=" + pairing.token;
+  const std::string fingerprint = as_browsers_show(pairing.sha256);
+  invocation.report({{"pairing", text},
+                     {"access", access_name(access)},
+                     {"dashboard", has_dashboard ? Json(link) : Json()},
+                     {"fingerprint", fingerprint.empty() ? Json() : Json(fingerprint)}},
+                    text);
+  if (invocation.json) return;
+  if (!has_dashboard) {
+    note("this motord has no dashboard; api.dashboard or `motorctl events` says why");
+    return;
+  }
+  note("in a browser, open " + link);
+  if (https)
+    note("the browser will warn of the certificate; go on if its SHA-256 fingerprint is\n" +
+         fingerprint);
 }
 
 ExitStatus print_pairing(Invocation& invocation, const AccessOptions& options) {
@@ -54,14 +84,13 @@ ExitStatus print_pairing(Invocation& invocation, const AccessOptions& options) {
   if (api::is_loopback_address(listen_address))
     note("only this machine can reach this motord; set api.listen = \"::\" to let others");
 
-  api::Pairing pairing{options.address.value_or(host_for_others(listen_address)),
+  api::Pairing pairing{options.address.value_or(api::host_for_others(listen_address)),
                        local.pairing.port,
                        read_access_file(token_file(*local.folder, options.access()))};
   if (settings.at("api.tls") == true)
     pairing.sha256 = api::fingerprint_of_pem(read_access_file(*local.folder / kCertificateFile));
-  const std::string text = api::pairing_text(pairing);
-  api::parse_pairing(text);  // Refuses an --address that no client would take.
-  invocation.report({{"pairing", text}, {"access", access_name(options.access())}}, text);
+  report_pairing(invocation, pairing, options.access(),
+                 std::filesystem::exists(*local.folder / kDashboardPortFile));
   return ExitStatus::kDone;
 }
 
@@ -100,7 +129,7 @@ ExitStatus rotate_token(Invocation& invocation, const AccessOptions& options) {
 
 void add_access_commands(Command& root) {
   const auto options = std::make_shared<AccessOptions>();
-  root.add("pair", "On the bench: print the string that lets another machine connect")
+  root.add("pair", "On the bench: print the string and the link that let others connect")
       .take("--watch", &options->watch, "Let it only watch and stop")
       .take("--address H", &options->address, "The bench's name or address; by default NAME.local")
       .example("motorctl pair --watch")

@@ -4,7 +4,6 @@
 #include <pwd.h>
 #include <unistd.h>
 
-#include <array>
 #include <cstdlib>
 #include <fstream>
 #include <vector>
@@ -112,16 +111,10 @@ bool is_this_machine(const std::string& host) {
   return host == "localhost" || api::is_loopback_address(host);
 }
 
-std::string machine_name() {
-  std::array<char, 256> name{};
-  ::gethostname(name.data(), name.size() - 1);
-  return name.data();
-}
-
 std::string client_name() {
   const passwd* user = ::getpwuid(::getuid());  // NOLINT(concurrency-mt-unsafe): one thread.
   const std::string login = user == nullptr ? std::to_string(::getuid()) : user->pw_name;
-  return fmt::format("{}@{}", login, machine_name()).substr(0, 64);
+  return fmt::format("{}@{}", login, api::machine_name()).substr(0, 64);
 }
 
 }  // namespace motord::cli

@@ -22,7 +22,6 @@ api::Pairing choose_daemon(const Invocation& options);
 
 std::filesystem::path saved_connection_file();
 bool is_this_machine(const std::string& host);
-std::string machine_name();
 std::string client_name();  // user@machine
 
 }  // namespace motord::cli

@@ -9,18 +9,11 @@
 #include "api/identity/address.h"
 #include "api/identity/pairing.h"
 #include "daemon/access/rules.h"
-#include "daemon/files/files.h"
 
 namespace motord {
 namespace {
 
 using api::Access;
-
-std::string listen_address(const MethodContext& context) {
-  const std::string& chosen = context.settings.current().listen_address;
-  if (!chosen.empty()) return chosen;
-  return context.simulated ? "127.0.0.1" : "::";
-}
 
 // The name reaches terminals and the journal.
 std::string printable(std::string name) {
@@ -36,23 +29,9 @@ ApiService::ApiService(api::Dispatcher& dispatcher, const MethodContext& context
       credentials_(load_credentials(context.state_folder.path(),
                                     [this](const std::string& message) { warn(message); })),
       roster_(api::Roster::create(context.loop)),
-      server_(context.loop, dispatcher,
-              {listen_address(context), static_cast<std::uint16_t>(context.settings.current().port),
-               credentials_.tls, roster_}) {
-  const std::string address = server_.address();
-  if (api::is_loopback_address(address)) {
-    if (context.simulated) roster_->trust_everyone();
-  } else if (!api::is_every_address(address)) {
-    loopback_server_.emplace(
-        context.loop, dispatcher,
-        api::ServerConfig{"127.0.0.1", server_.port(), credentials_.tls, roster_});
-  }
-  try {
-    write_file_atomically(context.state_folder.path() / kPortFile,
-                          fmt::format("{}\n", server_.port()));
-  } catch (const std::system_error& error) {
-    warn(error.what());
-  }
+      ports_(dispatcher, context, credentials_.tls, roster_) {
+  if (context.simulated && api::is_loopback_address(ports_.api_server().address()))
+    roster_->trust_everyone();
   add_methods(dispatcher);
   dispatcher.set_guard([this](api::Session& session, const std::string& method) {
     require_permission(session, method, context_->settings.current().require_tls);
@@ -61,7 +40,7 @@ ApiService::ApiService(api::Dispatcher& dispatcher, const MethodContext& context
 }
 
 std::string ApiService::address() const {
-  return api::address_text(server_.address(), server_.port());
+  return api::address_text(ports_.api_server().address(), ports_.api_server().port());
 }
 
 void ApiService::add_methods(api::Dispatcher& dispatcher) {

@@ -3,17 +3,16 @@
 #include <chrono>
 #include <cstdint>
 #include <memory>
-#include <optional>
 #include <string>
 
 #include "api/transport/roster.h"
-#include "api/transport/tcp_server.h"
 #include "daemon/access/credentials.h"
+#include "daemon/access/ports.h"
 #include "daemon/methods/context.h"
 
 namespace motord {
 
-// Opens the API's port, adds auth and token.rotate, and puts every method behind the access rules.
+// Opens the ports, adds auth and token.rotate, and puts every method behind the access rules.
 class ApiService {
  public:
   ApiService(api::Dispatcher& dispatcher, const MethodContext& context);
@@ -22,6 +21,7 @@ class ApiService {
   ~ApiService() = default;
 
   [[nodiscard]] std::string address() const;  // With the port.
+  [[nodiscard]] std::string dashboard_notice() const { return ports_.dashboard_notice(); }
 
  private:
   void add_methods(api::Dispatcher& dispatcher);
@@ -33,8 +33,7 @@ class ApiService {
   const MethodContext* context_;
   Credentials credentials_;
   std::shared_ptr<api::Roster> roster_;
-  api::TcpServer server_;
-  std::optional<api::TcpServer> loopback_server_;
+  Ports ports_;
   std::uint64_t wrong_tokens_ = 0;
   std::chrono::steady_clock::time_point next_wrong_token_event_;
 };

@@ -12,6 +12,7 @@ namespace motord {
 // Files of the state folder that clients on the same machine read.
 inline constexpr const char* kCertificateFile = "tls.crt";
 inline constexpr const char* kPortFile = "port";
+inline constexpr const char* kDashboardPortFile = "dashboard-port";  // Only while there is one.
 std::filesystem::path token_file(const std::filesystem::path& folder, api::Access access);
 
 const char* access_name(api::Access access);

@@ -155,12 +155,15 @@ void declare_daemon(TableBuilder& add) {
   add.number("loop.priority", AT(loop.priority), 1, 48, kRestart,
              "SCHED_FIFO priority; below the 50 of the encoder's interrupt threads");
   add.number("loop.cpu", AT(loop.cpu), 0, 1023, kRestart, "Pin the control thread to this core");
-  add.number("api.port", AT(port), 0, 65534, kRestart, "TCP port; 0 picks a free one");
+  add.number("api.port", AT(port), 0, 65534, kRestart,
+             "TCP port, with the dashboard on the next one up; 0 picks a free pair");
   add.text("api.listen", AT(listen_address),
            "IP address to listen on; empty means all with real hardware, and loopback with --sim");
   add.flag("api.tls", AT(require_tls), kRestart,
            "False lets other machines connect without TLS, so anyone on the network can read "
            "their tokens");
+  add.flag("api.dashboard", AT(serve_dashboard), kRestart,
+           "False leaves the dashboard's port closed");
   add.number("log.max_mib", AT(log_max_mib), 1, 1e7, kRestart,
              "Beyond this size the oldest logs that are not kept are dropped");
 }

@@ -44,6 +44,7 @@ struct Settings {
 
   int port = kDefaultPort;
   std::string listen_address;
+  bool serve_dashboard = true;
   bool require_tls = true;
   double log_max_mib = 1024;
   hw::HardwareConfig hardware;

@@ -4,7 +4,7 @@
 readonly build_packages=(
   g++ cmake ninja-build pkgconf
   libboost-dev libcli11-dev libeigen3-dev libfmt-dev libsqlite3-dev libssl-dev libsystemd-dev
-  libtomlplusplus-dev libzstd-dev nlohmann-json3-dev
+  libtomlplusplus-dev libzstd-dev nlohmann-json3-dev libjs-dygraphs
 )
 readonly test_packages=(
   git iproute2 libgmock-dev libgtest-dev librapidcheck-dev netcat-openbsd

@@ -48,8 +48,13 @@ class Daemon:
         )
         self.banner = self.process.stdout.readline()
         self.port = int(re.search(r"listening on \S+:(\d+)", self.banner)[1])
+        self.web_port = self.port + 1  # Port 0 picks a free pair.
         self.connection = Connection(self.port)
         self.call = self.connection.call
+
+    def dashboard_notice(self):
+        """The banner's last line; it can be read once."""
+        return next(line for line in self.process.stdout if line.startswith("motord: the"))
 
     def ctl(self, *arguments):
         return motorctl("--port", self.port, *arguments)
