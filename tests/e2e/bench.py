@@ -41,8 +41,8 @@ class Connection:
 
 
 class Daemon:
-    def __init__(self, state_dir, *arguments, prefix=()):
-        command = [*prefix, BIN / "motord", "--sim", "--port", "0", "--state-dir", state_dir]
+    def __init__(self, state_dir, *arguments, prefix=(), port=0):
+        command = [*prefix, BIN / "motord", "--sim", "--port", str(port), "--state-dir", state_dir]
         self.process = subprocess.Popen(
             [*command, *arguments], stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True
         )

@@ -11,6 +11,7 @@ import time
 
 from bench import Connection, rows_of
 from guarded import GuardedTest
+from web_socket import WebSocket, fetch, open_link
 
 BENCH, DESK = "192.0.2.1", "192.0.2.2"
 CLONE_NEWNET = 0x40000000
@@ -77,6 +78,12 @@ class NetworkTest(GuardedTest):
         self.addCleanup(connection.close)
         return connection
 
+    def browser_at_desk(self, daemon, tls):
+        with self.at_desk():
+            browser = WebSocket(open_link(daemon.web_port, BENCH, tls))
+        self.addCleanup(browser.close)
+        return browser
+
     def desk_ctl(self, *arguments):
         with self.at_desk():
             return self.ctl(*arguments)
@@ -108,17 +115,33 @@ class NetworkTest(GuardedTest):
         secure.call("auth", token=self.token())
         self.assert_refused(-32011, "bench itself", secure.call, "token.rotate", access="watch")
 
+    def test_a_browser_at_the_desk_needs_them_too(self):
+        daemon = self.start_guarded()
+        with self.at_desk():
+            plain = fetch(open_link(daemon.web_port, BENCH), "/")
+        self.assertEqual(plain.status, 307)
+        self.assertEqual(plain.headers["Location"], f"https://{BENCH}:{daemon.web_port}/")
+        self.assertEqual(self.browser_at_desk(daemon, tls=False).status, 403)
+        secure = self.browser_at_desk(daemon, tls=True)
+        self.assert_refused(-32010, "call auth", secure.call, "status")
+        secure.call("auth", token=self.token())
+        self.assert_refused(-32011, "bench itself", secure.call, "token.rotate", access="watch")
+
     def test_plain_text_can_be_chosen_and_still_needs_a_token(self):
         daemon = self.start_paired("--set", "api.tls=false")
         self.assertNotIn("sha256", self.pair())
         self.assert_refused(-32010, "call auth", self.from_desk(daemon, tls=False).call, "status")
         self.assert_exit(self.desk_ctl("status"), 0, "idle")
+        browser = self.browser_at_desk(daemon, tls=False)
+        self.assert_refused(-32010, "call auth", browser.call, "status")
 
     def test_a_simulation_is_out_of_reach_by_default(self):
         self.assertRaises(ConnectionRefusedError, self.from_desk, self.start(), tls=False)
 
     def test_one_address_serves_the_bench_too(self):
-        self.start_guarded("--set", f"api.listen={BENCH}")
+        daemon = self.start_guarded("--set", f"api.listen={BENCH}")
+        self.assertEqual(self.browser_at_desk(daemon, tls=True).status, 101)
+        self.assertEqual(fetch(open_link(daemon.web_port), "/vendor/dygraph.css").status, 200)
         self.assert_exit(self.desk_ctl("connect", self.pair()), 0, BENCH)
 
     def test_a_cut_link_stops_a_command_with_a_timeout(self):
