@@ -4,6 +4,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "api/optional_json.h"
 #include "cli/lab/model_file.h"
 #include "cli/output/terminal.h"
 #include "daemon/files/files.h"
@@ -67,19 +68,27 @@ Json SimulationResult::json() const {
   Json result = figures_json(tracking);
   result["fault"] =
       fault == Fault::kNone ? Json() : Json{{"code", describe(fault).code}, {"t_s", fault_t_s}};
-  result["pid_took_over_t_s"] = takeover_t_s ? Json(*takeover_t_s) : Json();
+  result["pid_took_over_t_s"] = json_or_null(takeover_t_s);
   return result;
 }
 
+std::vector<std::string> SimulationResult::mishaps() const {
+  std::vector<std::string> texts;
+  if (takeover_t_s) {
+    texts.push_back(fmt::format("{} misbehaved, and pid took over at {:.3f} s", tracking.controller,
+                                *takeover_t_s));
+  }
+  if (fault != Fault::kNone) {
+    const FaultText& text = describe(fault);
+    texts.push_back(fmt::format("the motor faulted with {} at {:.3f} s. {} {}", text.code,
+                                fault_t_s, text.message, text.remedy));
+  }
+  return texts;
+}
+
 ExitStatus SimulationResult::explain() const {
-  if (takeover_t_s)
-    note(fmt::format("{} misbehaved, and pid took over at {:.3f} s", tracking.controller,
-                     *takeover_t_s));
-  if (fault == Fault::kNone) return ExitStatus::kDone;
-  const FaultText& text = describe(fault);
-  note(fmt::format("the motor faulted with {} at {:.3f} s. {} {}", text.code, fault_t_s,
-                   text.message, text.remedy));
-  return ExitStatus::kFaulted;
+  for (const std::string& mishap : mishaps()) note(mishap);
+  return fault == Fault::kNone ? ExitStatus::kDone : ExitStatus::kFaulted;
 }
 
 SimulationResult simulate(

@@ -42,7 +42,9 @@ struct SimulationResult {
   std::optional<double> takeover_t_s;
 
   [[nodiscard]] Json json() const;
-  // Says what went wrong, if anything did.
+  // What went wrong, if anything did.
+  [[nodiscard]] std::vector<std::string> mishaps() const;
+  // Says so on standard error.
   [[nodiscard]] ExitStatus explain() const;
 };
 

@@ -1,12 +1,16 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <filesystem>
 #include <nlohmann/json.hpp>
+#include <utility>
 
 #include "cli/commands/commands.h"
 #include "cli/live/live_autotune.h"
 #include "cli/live/live_profile.h"
 #include "cli/output/terminal.h"
+#include "cli/report/comparison_charts.h"
+#include "cli/report/report_page.h"
 #include "cli/simulation.h"
 #include "control/controllers/controller_table.h"
 #include "daemon/settings/setting_values.h"
@@ -17,6 +21,7 @@ namespace {
 struct CompareOptions {
   std::optional<std::string> scenario_file;
   std::optional<std::string> controllers;
+  std::optional<std::string> report_file;
   bool live = false;
   SimulationOptions simulation;
 };
@@ -39,23 +44,45 @@ std::vector<std::string> chosen_controllers(const CompareOptions& options) {
   return names;
 }
 
+void deliver_comparison(const Invocation& invocation, const CompareOptions& options,
+                        const Json& results, const std::vector<NamedFigures>& figures,
+                        const ComparisonCharts& charts, std::vector<std::string> notes) {
+  const std::filesystem::path scenario = options.scenario_file.value_or("the default scenario");
+  const ReportPage page{"Controllers compared on " + scenario.filename().string(),
+                        std::move(notes),
+                        {{figures_rows(figures), true}},
+                        {charts.figure()}};
+  page.deliver(invocation, {{"results", results}}, options.report_file);
+}
+
 ExitStatus compare_simulated(const Invocation& invocation, const CompareOptions& options) {
+  const std::vector<std::string> controllers = chosen_controllers(options);
+  ComparisonCharts charts(controllers.size());
   std::vector<SimulationResult> results;
-  for (const std::string& controller : chosen_controllers(options)) {
+  for (const std::string& controller : controllers) {
     const Settings settings = options.simulation.settings(controller);
     const Scenario scenario =
         options.scenario_file
             ? read_scenario(*options.scenario_file, settings)
             : Scenario{parse_segments(default_segments(settings.no_load_rpm), settings)};
-    results.push_back(simulate(options.simulation, settings, scenario));
+    charts.begin(controller);
+    results.push_back(simulate(options.simulation, settings, scenario,
+                               [&](Sample sample, std::optional<double> true_rpm) {
+                                 sample.speed_rpm = true_rpm.value_or(sample.speed_rpm);
+                                 if (options.report_file) charts.add(sample);
+                               }));
   }
   Json json = Json::array();
   std::vector<NamedFigures> rows;
+  std::vector<std::string> notes{options.simulation.autotune ? "Simulated, after an autotune."
+                                                             : "Simulated."};
   for (const SimulationResult& result : results) {
     json.push_back(result.json());
     rows.push_back(result.tracking);
+    for (const std::string& mishap : result.mishaps())
+      notes.push_back(fmt::format("Under {}: {}", result.tracking.controller, mishap));
   }
-  invocation.report({{"results", json}}, figures_table(rows));
+  deliver_comparison(invocation, options, json, rows, charts, std::move(notes));
   ExitStatus status = ExitStatus::kDone;
   for (const SimulationResult& result : results) status = std::max(status, result.explain());
   return status;
@@ -77,6 +104,8 @@ ExitStatus compare_live(Invocation& invocation, const CompareOptions& options) {
 
   Json json = Json::array();
   std::vector<NamedFigures> rows;
+  std::vector<std::string> notes;
+  ComparisonCharts charts(controllers.size());
   const auto restore_controller = [&] {
     daemon.call("controller.set", {{"name", settings.at("control.controller")}});
   };
@@ -85,7 +114,11 @@ ExitStatus compare_live(Invocation& invocation, const CompareOptions& options) {
       // Each starts from rest, and so gets a run of its own.
       follow_motor(daemon, [](const Json& status) { return status.at("log").at("live") == false; });
       daemon.call("controller.set", {{"name", controller}});
-      const PlayedProfile played = play_profile(daemon, segments);
+      charts.begin(controller);
+      const PlayedProfile played =
+          play_profile(daemon, segments, [&](const Sample& sample) { charts.add(sample); });
+      notes.push_back(fmt::format("{} is run {} in the daemon's log.", controller, played.run));
+      notes.insert(notes.end(), played.mishaps.begin(), played.mishaps.end());
       json.emplace_back(figures_json(played.tracking))["run"] = played.run;
       rows.push_back(played.tracking);
     }
@@ -96,7 +129,7 @@ ExitStatus compare_live(Invocation& invocation, const CompareOptions& options) {
     throw;
   }
   restore_controller();
-  invocation.report({{"results", json}}, figures_table(rows));
+  deliver_comparison(invocation, options, json, rows, charts, std::move(notes));
   return ExitStatus::kDone;
 }
 
@@ -109,10 +142,12 @@ void add_compare_command(Command& root) {
   command
       .take("SCENARIO", &options->scenario_file, "By default a step, a reversal, a ramp and a sine")
       .take("--controllers A,B", &options->controllers, "By default all")
-      .take("--live", &options->live, "Move the daemon's motor instead of simulating");
+      .take("--live", &options->live, "Move the daemon's motor instead of simulating")
+      .take("--report FILE", &options->report_file, "Write a web page with plots");
   options->simulation.declare(command);
   command.example("motorctl compare examples/load_changes.json --autotune")
       .runs([options](Invocation& invocation) {
+        check_outputs(options->scenario_file, {options->report_file});
         return options->live ? compare_live(invocation, *options)
                              : compare_simulated(invocation, *options);
       });

@@ -1,13 +1,13 @@
-#include <fmt/chrono.h>
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <chrono>
 #include <nlohmann/json.hpp>
 #include <thread>
 
 #include "cli/commands/commands.h"
+#include "cli/live/log_pages.h"
 #include "cli/output/terminal.h"
+#include "cli/report/log_report.h"
 #include "daemon/log/download.h"
 
 namespace motord::cli {
@@ -16,6 +16,7 @@ namespace {
 struct LogOptions {
   DownloadOptions download;
   std::optional<std::string> columns;
+  std::optional<std::string> report_file;
   bool follow = false;
   std::optional<double> retry_s;
 };
@@ -41,10 +42,15 @@ Json read_page_with_retries(Invocation& invocation, const Json& request, double 
   throw api::ConnectionError("the link did not come back, so the output is incomplete");
 }
 
-ExitStatus write_log(Invocation& invocation, LogOptions options) {
-  const double retry_s = options.retry_s.value_or(60);
-  if (retry_s < 0) throw api::BadInput("--retry must not be negative");
-  options.download.columns = comma_separated(options.columns.value_or(""));
+void write_log_report(Invocation& invocation, const PageReader& read,
+                      const DownloadOptions& options, const std::string& path) {
+  const auto [page, run] = log_report(invocation, read, options);
+  page.write(path);
+  invocation.report({{"run", run}, {"report", path}},
+                    fmt::format("wrote run {} to {}", run, printable(path)));
+}
+
+void write_log_rows(Invocation& invocation, const PageReader& read, LogOptions options) {
   options.download.format = invocation.json ? LogFormat::kJsonLines : LogFormat::kCsv;
   if (!output_is_terminal()) {
     options.download.on_progress = [](double fraction) {
@@ -58,25 +64,32 @@ ExitStatus write_log(Invocation& invocation, LogOptions options) {
       std::this_thread::sleep_for(kLogPollInterval);
     };
   }
-  invocation.daemon();  // A daemon that was never there is not waited for.
-  const Download result = download_log(
-      [&](const Json& request) { return read_page_with_retries(invocation, request, retry_s); },
-      options.download,
-      [&](std::string_view rows) {
-        invocation.json = false;  // From here on, an error must not pass for one more row.
-        write_output(rows);
-      });
+  const Download result = download_log(read, options.download, [&](std::string_view rows) {
+    invocation.json = false;  // From here on, an error must not pass for one more row.
+    write_output(rows);
+  });
   end_progress();
-  if (result.dropped + result.removed + result.damaged > 0) {
-    note(fmt::format("run {} has gaps: {} samples dropped, {} removed by the size cap, {} damaged",
-                     result.run, result.dropped, result.removed, result.damaged));
-  }
-  return ExitStatus::kDone;
+  const LogGaps gaps{result.dropped, result.removed, result.damaged};
+  if (!gaps.empty()) note(gaps.text(result.run));
 }
 
-std::string local_time_text(const Json& unix_s) {
-  return fmt::format("{:%Y-%m-%d %H:%M:%S}",
-                     fmt::localtime(static_cast<std::time_t>(unix_s.get<double>())));
+ExitStatus write_log(Invocation& invocation, LogOptions options) {
+  const double retry_s = options.retry_s.value_or(60);
+  if (retry_s < 0) throw api::BadInput("--retry must not be negative");
+  if (options.report_file && options.follow)
+    throw api::BadInput("--report shows a run as it stands, so it takes no --follow");
+  check_outputs(std::nullopt, {options.report_file});
+  options.download.columns = comma_separated(options.columns.value_or(""));
+  invocation.daemon();  // A daemon that was never there is not waited for.
+  const auto read = [&](const Json& request) {
+    return read_page_with_retries(invocation, request, retry_s);
+  };
+  if (options.report_file) {
+    write_log_report(invocation, read, options.download, *options.report_file);
+  } else {
+    write_log_rows(invocation, read, options);
+  }
+  return ExitStatus::kDone;
 }
 
 struct ListOptions {
@@ -84,21 +97,10 @@ struct ListOptions {
   std::optional<std::int64_t> last;
 };
 
-// Oldest first, as a terminal reads.
-Json latest_entries(api::Client& daemon, const std::string& what, const ListOptions& options) {
-  constexpr std::int64_t kPage = 200;
+Json listed_entries(Invocation& invocation, const std::string& what, const ListOptions& options) {
   const std::int64_t wanted = options.last.value_or(50);
   if (wanted < 1) throw api::BadInput("--last must be at least 1");
-  Json entries = Json::array();
-  Json params = options.run ? Json{{"run", *options.run}} : Json::object();
-  do {
-    params["limit"] = std::min(kPage, wanted - static_cast<std::int64_t>(entries.size()));
-    const Json page = daemon.call("log." + what, params);
-    entries.insert(entries.end(), page.at(what).begin(), page.at(what).end());
-    params["before"] = page.at("next");
-  } while (!params["before"].is_null() && std::cmp_less(entries.size(), wanted));
-  std::reverse(entries.begin(), entries.end());
-  return entries;
+  return latest_entries(invocation.daemon(), what, options.run, wanted);
 }
 
 ExitStatus show_runs(const Invocation& invocation, const Json& runs) {
@@ -117,14 +119,9 @@ ExitStatus show_runs(const Invocation& invocation, const Json& runs) {
 }
 
 ExitStatus show_events(Invocation& invocation, const ListOptions& options) {
-  const Json events = latest_entries(invocation.daemon(), "events", options);
-  std::vector<std::vector<std::string>> rows{{"time", "run", "kind", "code", "who", "message"}};
-  for (const Json& event : events) {
-    rows.push_back({local_time_text(event.at("time_unix_s")),
-                    event.at("run").is_null() ? "-" : event.at("run").dump(), event.at("kind"),
-                    event.at("code"), event.at("who"), event.at("message")});
-  }
-  invocation.report({{"events", events}}, events.empty() ? "no events yet" : table(rows));
+  const Json events = listed_entries(invocation, "events", options);
+  invocation.report({{"events", events}},
+                    events.empty() ? "no events yet" : table(event_rows(events)));
   return ExitStatus::kDone;
 }
 
@@ -171,6 +168,7 @@ void add_log_commands(Command& root) {
       .take("--to S", &log->download.to_s, "End just before this time")
       .take("--columns A,B", &log->columns, "Only these columns")
       .take("--follow", &log->follow, "Keep writing a run in progress until it ends")
+      .take("--report FILE", &log->report_file, "Write a web page with plots instead")
       .take("--retry S", &log->retry_s, "How long to try to restore a dropped link; by default 60")
       .example("motorctl log --columns t_s,reference_rpm,speed_rpm > run.csv")
       .runs([log](Invocation& invocation) { return write_log(invocation, *log); });
@@ -180,7 +178,7 @@ void add_log_commands(Command& root) {
   runs.take("--run N", &list->run, "Only this run; --json adds its notes and settings")
       .take("--last N", &list->last, "How many; by default 50")
       .runs([list](Invocation& invocation) {
-        return show_runs(invocation, latest_entries(invocation.daemon(), "runs", *list));
+        return show_runs(invocation, listed_entries(invocation, "runs", *list));
       });
   add_run_edits(runs);
   root.add("events", "List faults, warnings and who commanded what")

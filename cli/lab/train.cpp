@@ -5,9 +5,9 @@
 
 #include "cli/commands/commands.h"
 #include "cli/lab/bench_model.h"
-#include "cli/output/lab_report.h"
 #include "cli/output/terminal.h"
 #include "cli/parallel.h"
+#include "cli/report/report_page.h"
 #include "control/evolution/genetic_algorithm.h"
 #include "control/evolution/neuro_task.h"
 #include "daemon/tuning/tuning_document.h"
@@ -84,17 +84,17 @@ double overshoot_percent(const std::vector<double>& response, double step) {
 }
 
 void judge_steps(const NeuroTask& task, const NeuroNetwork& network, Json& result,
-                 LabReport& report) {
-  LabReport::Table& rows =
-      report.tables.emplace_back(LabReport::Table{{"step", "overshoot", "error at the end"}});
-  Plot plot{"Steps; those of half the size were not trained on", "time (s)", "output"};
+                 ReportPage& report) {
+  ReportPage::Rows& rows = report.add_table({"step", "overshoot", "error at the end"});
+  Chart chart{"Steps; those of half the size were not trained on", ""};
   const NeuroTask::Episode full = task.episode(task.full_step, 0);
   std::vector<double> alone(full.setpoint.size());
   std::ranges::transform(full.setpoint, alone.begin(), control::Stepper(task.plant));
   result["plant_overshoot_percent"] = overshoot_percent(alone, task.full_step);
   rows.push_back(
       {"the plant alone", fmt::format("{:.1f}%", overshoot_percent(alone, task.full_step))});
-  plot.add("plant alone", task.period_s, alone).add("wanted", task.period_s, full.wanted);
+  chart.add("wanted", task.period_s, full.wanted, kReferenceStyle)
+      .add("plant alone", task.period_s, alone);
   for (const double share : {1.0, 0.5, -0.5, -1.0}) {
     const double step = share * task.full_step;
     const std::vector<double> response = task.response(network, task.episode(step, 0));
@@ -105,15 +105,14 @@ void judge_steps(const NeuroTask& task, const NeuroNetwork& network, Json& resul
     rows.push_back({fmt::format("{:+.2f}", step),
                     fmt::format("{:.1f}%", overshoot_percent(response, step)),
                     fmt::format("{:.1f}%", left_percent)});
-    plot.add(rows.back()[0], task.period_s, response);
+    chart.add(rows.back()[0], task.period_s, response);
   }
-  report.plots.push_back(plot);
+  report.figures.push_back({"Time", "s", {chart}});
 }
 
 void judge_sines(const NeuroTask& task, const NeuroNetwork& network, Json& result,
-                 LabReport& report) {
-  LabReport::Table& rows =
-      report.tables.emplace_back(LabReport::Table{{"sine", "gain", "wanted", "phase", "wanted"}});
+                 ReportPage& report) {
+  ReportPage::Rows& rows = report.add_table({"sine", "gain", "wanted", "phase", "wanted"});
   // Between the two amplitudes that were trained on.
   const double amplitude = task.full_step / 2;
   std::array<std::vector<double>, 4> series;
@@ -132,12 +131,14 @@ void judge_sines(const NeuroTask& task, const NeuroNetwork& network, Json& resul
     const std::array values{wanted.gain, got.gain, wanted.phase_deg, got.phase_deg};
     for (std::size_t i = 0; i < values.size(); ++i) series[i].push_back(values[i]);
   }
-  report.plots.push_back(Plot{"Gain", "Hz", "gain"}
-                             .add("wanted", task.frequencies_hz(), series[0])
-                             .add("evolved", task.frequencies_hz(), series[1]));
-  report.plots.push_back(Plot{"Phase", "Hz", "degrees"}
-                             .add("wanted", task.frequencies_hz(), series[2])
-                             .add("evolved", task.frequencies_hz(), series[3]));
+  report.figures.push_back({"Frequency",
+                            "Hz",
+                            {Chart{"Gain", ""}
+                                 .add("wanted", task.frequencies_hz(), series[0], kReferenceStyle)
+                                 .add("evolved", task.frequencies_hz(), series[1], {1}),
+                             Chart{"Phase", "°"}
+                                 .add("wanted", task.frequencies_hz(), series[2], kReferenceStyle)
+                                 .add("evolved", task.frequencies_hz(), series[3], {1})}});
 }
 
 ExitStatus train(Invocation& invocation, const TrainOptions& options) {
@@ -154,14 +155,16 @@ ExitStatus train(Invocation& invocation, const TrainOptions& options) {
               {"costs", costs},
               {"network", neuro_json(network)},
               {"uploaded", uploads}};
-  LabReport report{
-      fmt::format("A 3-{}-1 network evolved on {}", network.hidden, options.signal),
-      {{{"cost", fmt::format("{:.4f} after {} generations", costs.back(), costs.size())}}}};
+  ReportPage report{fmt::format("A 3-{}-1 network evolved on {}", network.hidden, options.signal)};
+  report.add_table().push_back(
+      {"cost", fmt::format("{:.4f} after {} generations", costs.back(), costs.size())});
   judge_steps(task, network, result, report);
   judge_sines(task, network, result, report);
-  report.plots.push_back(
-      Plot{"The best of each generation", "generation", "relative RMS error", true}.add("cost", 1,
-                                                                                        costs));
+  report.figures.push_back(
+      {"Generation",
+       "",
+       {Chart{"Relative RMS error of the best of each generation", ""}.add("cost", 1, costs)},
+       true});
   const Json document{{"format", kTuningFormat}, {"neuro", result["network"]}};
   if (options.save_file) write_output_file(*options.save_file, document.dump(2) + "\n");
   if (uploads) {

@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "cli/invocation.h"
+#include "cli/live/log_pages.h"
 #include "cli/output/terminal.h"
 #include "daemon/files/files.h"
 #include "daemon/simulation/scenario.h"
@@ -31,25 +32,35 @@ Json await_profile(api::Client& daemon, const Json& started) {
   });
 }
 
-control::TrackingFigures score_from_log(api::Client& daemon, const Json& started) {
+void score_from_log(api::Client& daemon, const Json& started,
+                    const std::function<void(const Sample&)>& on_tick, PlayedProfile& played) {
   const double from_s = started.at("start_s");
-  Json params{
+  const Json request{
       {"run", started.at("run")},
       {"from_s", from_s},
       {"to_s", from_s + started.at("duration_s").get<double>()},
-      {"columns", {"t_s", "setpoint_rpm", "reference_rpm", "speed_rpm", "duty", "closed_loop"}},
-      {"limit", 10'000}};
+      {"columns", {"t_s", "setpoint_rpm", "reference_rpm", "speed_rpm", "duty", "closed_loop"}}};
   control::TrackingScore score;
-  while (true) {
-    const Json page = daemon.call("log.read", params);
-    for (const Json& row : page.at("rows")) {
-      score.add({row[0], row[1], row[5] != 0 ? row[2] : row[3], row[3], row[4]});
-    }
-    if (page.at("next_tick").is_null()) return score.figures();
-    params.erase("from_s");
-    params.erase("to_s");
-    params.update({{"from_tick", page.at("next_tick")}, {"to_tick", page.at("to_tick")}});
-  }
+  LogGaps gaps;
+  for_each_log_page(
+      [&](const Json& params) { return daemon.call("log.read", params); }, request,
+      [&](const Json& page) {
+        gaps.add(page);
+        for (const Json& row : page.at("rows")) {
+          const Sample sample{.t_s = row[0].get<double>() - from_s,
+                              .setpoint_rpm = row[1],
+                              .reference_rpm = row[2],
+                              .speed_rpm = row[3],
+                              .duty = row[4],
+                              .closed_loop = row[5]};
+          score.add({row[0], sample.setpoint_rpm,
+                     sample.closed_loop != 0 ? sample.reference_rpm : sample.speed_rpm,
+                     sample.speed_rpm, sample.duty});
+          if (on_tick) on_tick(sample);
+        }
+      });
+  played.tracking.figures = score.figures();
+  if (!gaps.empty()) played.mishaps.push_back(gaps.text(played.run));
 }
 
 }  // namespace
@@ -73,14 +84,19 @@ Json read_segments(const std::string& path) {
   return scenario.at("segments");
 }
 
-PlayedProfile play_profile(api::Client& daemon, const Json& segments) {
+PlayedProfile play_profile(api::Client& daemon, const Json& segments,
+                           const std::function<void(const Sample&)>& on_tick) {
   if (interrupted_within(0ms)) throw std::runtime_error("interrupted");
   const std::string controller = daemon.call("status").at("controller");
   const Json started = daemon.call("profile.run", {{"segments", segments}});
+  PlayedProfile played{{controller}, started.at("run")};
   if (await_profile(daemon, started).at("controller") != controller) {
-    note(controller + " did not play the profile to its end; see `motorctl events`");
+    played.mishaps.push_back(controller +
+                             " did not play the profile to its end; see `motorctl events`");
   }
-  return {{controller, score_from_log(daemon, started)}, started.at("run")};
+  score_from_log(daemon, started, on_tick, played);
+  for (const std::string& mishap : played.mishaps) note(mishap);
+  return played;
 }
 
 }  // namespace motord::cli

@@ -4,25 +4,23 @@
 
 #include <nlohmann/json.hpp>
 
+#include "api/optional_json.h"
 #include "cli/output/terminal.h"
 
 namespace motord::cli {
 
 Json figures_json(const NamedFigures& result) {
   const control::TrackingFigures& figures = result.figures;
-  const auto or_null = [](const std::optional<double>& value) {
-    return value ? Json(*value) : Json();
-  };
   return {{"controller", result.controller},
           {"rms_error_rpm", figures.rms_error},
           {"integral_error_rpm_s", figures.integral_error},
           {"peak_error_rpm", figures.peak_error},
-          {"overshoot_percent", or_null(figures.overshoot_percent)},
-          {"settling_s", or_null(figures.settling_s)},
+          {"overshoot_percent", json_or_null(figures.overshoot_percent)},
+          {"settling_s", json_or_null(figures.settling_s)},
           {"effort_per_s", figures.effort_per_s}};
 }
 
-std::string figures_table(const std::vector<NamedFigures>& results) {
+std::vector<std::vector<std::string>> figures_rows(const std::vector<NamedFigures>& results) {
   std::vector<std::vector<std::string>> rows{{"controller", "RMS error", "integral error",
                                               "peak error", "overshoot", "settling", "effort"}};
   for (const auto& [controller, figures] : results) {
@@ -34,7 +32,11 @@ std::string figures_table(const std::vector<NamedFigures>& results) {
          figures.settling_s ? fmt::format("{:.3f} s", *figures.settling_s) : "-",
          fmt::format("{:.2f} /s", figures.effort_per_s)});
   }
-  return table(rows);
+  return rows;
+}
+
+std::string figures_table(const std::vector<NamedFigures>& results) {
+  return table(figures_rows(results));
 }
 
 }  // namespace motord::cli

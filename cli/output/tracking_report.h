@@ -14,6 +14,8 @@ struct NamedFigures {
 };
 
 Json figures_json(const NamedFigures& result);
+// The first row is the headings.
+std::vector<std::vector<std::string>> figures_rows(const std::vector<NamedFigures>& results);
 std::string figures_table(const std::vector<NamedFigures>& results);
 
 }  // namespace motord::cli

@@ -7,6 +7,8 @@
 #include <nlohmann/json.hpp>
 #include <utility>
 
+#include "api/optional_json.h"
+
 namespace motord {
 namespace {
 
@@ -105,14 +107,11 @@ void Recorder::add_event(Event event) {
 Json Recorder::status() const {
   const std::scoped_lock lock(mutex_);
   const auto id = stored_id(run_.id);
-  return {{"run", id ? Json(*id) : Json()},
-          {"live", live_},
-          {"samples", samples_},
-          {"dropped", dropped_},
-          {"bytes", bytes_},
-          {"max_bytes", config_.max_bytes},
-          {"failing", failing_},
-          {"last_error", last_error_.empty() ? Json() : Json(last_error_)}};
+  return {
+      {"run", json_or_null(id)}, {"live", live_},
+      {"samples", samples_},     {"dropped", dropped_},
+      {"bytes", bytes_},         {"max_bytes", config_.max_bytes},
+      {"failing", failing_},     {"last_error", last_error_.empty() ? Json() : Json(last_error_)}};
 }
 
 std::int64_t Recorder::runs_begun() const {

@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 #include <utility>
 
+#include "api/optional_json.h"
 #include "daemon/methods/context.h"
 #include "daemon/service/error_codes.h"
 #include "daemon/simulation/scenario.h"
@@ -18,8 +19,7 @@ void start_holding(const MethodContext& context, const api::Call& call, const ch
   context.when_able_to_move(call, [&context, call, method, hold] {
     context.channel.send({.command = hold});
     context.note_command(call, method);
-    Json result{{"state", "running"},
-                {"timeout_s", hold.timeout_s ? Json(*hold.timeout_s) : Json()}};
+    Json result{{"state", "running"}, {"timeout_s", json_or_null(hold.timeout_s)}};
     result[hold.demand.open_loop ? "duty" : "setpoint_rpm"] = hold.demand.level;
     // Answer without waiting for the tick, unless a client is outrunning it.
     if (context.channel.unapplied_orders() < ControlLink::kMostOrders / 4) {
@@ -64,8 +64,8 @@ void set_position(const MethodContext& context, const api::Call& call) {
     context.note_command(call, "position.set");
     context.when_settled(call, [&context, call] {
       const Report& report = context.channel.latest();
-      call.reply({{"state", state_name(report.state)},
-                  {"target_rev", report.target_rev ? Json(*report.target_rev) : Json()}});
+      call.reply(
+          {{"state", state_name(report.state)}, {"target_rev", json_or_null(report.target_rev)}});
     });
   });
 }

@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 #include <utility>
 
+#include "api/optional_json.h"
 #include "control/controllers/controller_table.h"
 #include "daemon/methods/context.h"
 #include "daemon/realtime/duration_histogram.h"
@@ -60,7 +61,7 @@ Json status_json(const MethodContext& context, const TickTimings& timings) {
           {"speed_rpm", to_places(sample.speed_rpm, 4)},
           {"measured_rpm", to_places(sample.measured_rpm, 4)},
           {"position_rev", sample.position_rev},
-          {"target_rev", report.target_rev ? Json(*report.target_rev) : Json()},
+          {"target_rev", json_or_null(report.target_rev)},
           {"on_target", report.on_target},
           {"duty", to_places(sample.duty, 5)},
           {"duty_limited", report.limited},
@@ -68,7 +69,7 @@ Json status_json(const MethodContext& context, const TickTimings& timings) {
           {"heat", to_places(report.heat, 3)},
           {"profile", profile_json(context, report.profile)},
           {"autotune", context.tuning->autotune_status()},
-          {"reserved_by", holder ? Json(*holder) : Json()},
+          {"reserved_by", json_or_null(holder)},
           {"fault", fault_json(context, report.fault)},
           {"timing", timing_json(context, timings)},
           {"encoder",

@@ -5,6 +5,7 @@
 #include <type_traits>
 
 #include "api/error.h"
+#include "api/optional_json.h"
 #include "daemon/settings/setting_table.h"
 
 namespace motord {
@@ -15,7 +16,7 @@ Json Setting::get(const Settings& settings) const {
         if constexpr (std::is_same_v<Value, std::uint8_t>) {
           return field.choices[*value];
         } else if constexpr (std::is_same_v<Value, std::optional<int>>) {
-          return *value ? Json(**value) : Json();
+          return json_or_null(*value);
         } else {
           return *value;
         }

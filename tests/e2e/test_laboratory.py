@@ -51,7 +51,7 @@ class LaboratoryTest(BenchTest):
                 result_of("identify", file, *columns, "--predictions", predictions, *report)
                 runs.append([row["predicted"] for row in rows_of(predictions.read_text())])
             self.assertTrue(runs[0] == runs[1] and len(runs[0]) == len(rows))
-        self.assertNotIn("<b>", (self.folder / "report.html").read_text())
+        self.assertNotIn("<b>.csv", (self.folder / "report.html").read_text())
 
     @unittest.skipUnless(DATA.exists(), "MOTORD_TEST_DATA is not set")
     def test_real_recordings_fit_as_well_as_a_first_order_model_with_delay(self):

@@ -1,33 +1,19 @@
+#include "cli/lab/analyze/analysis.h"
+
 #include <fmt/format.h>
 
 #include <Eigen/LU>
 #include <nlohmann/json.hpp>
 #include <numbers>
 
-#include "cli/commands/commands.h"
-#include "cli/lab/bench_model.h"
-#include "cli/lab/csv_columns.h"
-#include "cli/live/live_profile.h"
-#include "cli/output/lab_report.h"
-#include "cli/output/terminal.h"
-#include "cli/simulation.h"
-#include "control/analysis/frequency_response.h"
+#include "api/optional_json.h"
 #include "control/analysis/pid_loop.h"
 #include "control/controllers/controller_table.h"
 #include "control/controllers/linear/state_feedback.h"
-#include "daemon/log/download.h"
 #include "daemon/simulation/virtual_bench.h"
 
 namespace motord::cli {
 namespace {
-
-struct AnalyzeOptions {
-  SimulationOptions simulation;
-  bool live = false;
-  bool chirp = false;
-  std::optional<double> rpm;
-  std::optional<std::string> report_file;
-};
 
 Json poles_json(const Eigen::VectorXcd& poles) {
   Eigen::MatrixXd parts(poles.size(), 2);
@@ -50,10 +36,11 @@ std::string short_text(const Json& value) {
 
 class Analysis {
  public:
-  explicit Analysis(BenchModel bench)
+  Analysis(BenchModel bench, Json& result)
       : bench_(std::move(bench)),
         scale_(tick_config(bench_.settings).scale),
-        physical_(bench_.saved.physical_as_motor()) {}
+        physical_(bench_.saved.physical_as_motor()),
+        result_(result) {}
 
   void describe_motor() {
     // In rpm, and with the current as the duty that drives it.
@@ -83,7 +70,7 @@ class Analysis {
     const control::Bode bode = bode_over_range([&](double rad_s) {
       return control::motor_response(control::to_motor_model(physical_, 1), rad_s) * delay(rad_s);
     });
-    add_bode(0, "model", bode);
+    add_bode(motor_bode_, "model", bode, kReferenceStyle);
   }
 
   void describe_rtnn(const control::RtnnModel& model) {
@@ -127,28 +114,29 @@ class Analysis {
     result_["measured"] = {{"rad_s", measured.rad_s},
                            {"gain_db", measured.gain_db},
                            {"phase_deg", measured.phase_deg}};
-    LabReport::Table& rows =
-        report_.tables.emplace_back(LabReport::Table{{"Measured at", "gain", "phase"}});
+    ReportPage::Rows& rows = report_.add_table({"Measured at", "gain", "phase"});
     for (std::size_t i = 0; i < measured.rad_s.size(); i += 4) {
       rows.push_back({fmt::format("{:.3g} rad/s", measured.rad_s[i]),
                       fmt::format("{:.1f} dB", measured.gain_db[i]),
                       fmt::format("{:.0f}°", measured.phase_deg[i])});
     }
-    add_bode(0, "measured", measured);
+    add_bode(motor_bode_, "measured", measured, {1});
   }
 
-  void deliver(const Invocation& invocation, const std::optional<std::string>& report_file) const {
-    report_.deliver(invocation, result_, report_file);
+  [[nodiscard]] ReportPage page() const {
+    ReportPage page = report_;
+    page.figures = {motor_bode_, loop_bode_, {"Time", "s", {step_}}};
+    return page;
   }
 
  private:
   void section(const char* key, const std::string& title) {
     section_ = key;
-    report_.tables.push_back({{title}});
+    report_.add_table({title});
   }
   void put(const char* key, const Json& value) {
     result_[section_][key] = value;
-    report_.tables.back().push_back({fmt::format("  {}", key), short_text(value)});
+    report_.tables.back().rows.push_back({fmt::format("  {}", key), short_text(value)});
   }
   [[nodiscard]] std::complex<double> delay(double rad_s) const {
     return std::polar(1.0, -rad_s * physical_.delay_s);
@@ -158,20 +146,18 @@ class Analysis {
                             std::numbers::pi / std::max(scale_.period_s, physical_.delay_s / 3),
                             790);
   }
-  void add_bode(std::size_t plot, const char* name, const control::Bode& bode) {
-    report_.plots[plot].add(name, bode.rad_s, bode.gain_db);
-    report_.plots[plot + 1].add(name, bode.rad_s, bode.phase_deg);
+  static void add_bode(Figure& figure, const char* name, const control::Bode& bode,
+                       TraceStyle style) {
+    figure.charts[0].add(name, bode.rad_s, bode.gain_db, style);
+    figure.charts[1].add(name, bode.rad_s, bode.phase_deg, style);
   }
 
   void describe_loop(const char* controller, double rpm, const control::Response& loop) {
     const control::Bode bode = bode_over_range(loop);
     const control::Margins margins = control::margins_of(bode);
-    const auto or_null = [](const std::optional<double>& value) {
-      return value ? Json(*value) : Json();
-    };
-    put("gain_margin_db", or_null(margins.gain_margin_db));
-    put("phase_margin_deg", or_null(margins.phase_margin_deg));
-    put("crossover_rad_s", or_null(margins.crossover_rad_s));
+    put("gain_margin_db", json_or_null(margins.gain_margin_db));
+    put("phase_margin_deg", json_or_null(margins.phase_margin_deg));
+    put("crossover_rad_s", json_or_null(margins.crossover_rad_s));
     const bool stable =
         margins.phase_margin_deg.value_or(1) > 0 && margins.gain_margin_db.value_or(1) > 0;
     put("stable", stable);
@@ -184,7 +170,7 @@ class Analysis {
     const double left = 1 / std::abs(1.0 + loop(kSlowRadS));
     put("steady_state_error_percent", if_stable(integrates ? 0 : 100 * left));
     put("ramp_lag_s", integrates ? if_stable(left / kSlowRadS) : Json());
-    add_bode(2, controller, bode);
+    add_bode(loop_bode_, controller, bode, {controller_colour(controller)});
     plot_step(controller, rpm);
   }
 
@@ -205,108 +191,35 @@ class Analysis {
     std::vector<double> speeds;
     bench.run_for(duration_s,
                   [&](const Report&) { speeds.push_back(bench.true_rpm().value_or(0)); });
-    report_.plots[4].add(controller, scale_.period_s, speeds);
+    step_.add(controller, scale_.period_s, speeds, {controller_colour(controller)});
   }
 
   BenchModel bench_;
   control::BenchScale scale_;
   control::PhysicalModel physical_;
-  Json result_;
+  Json& result_;
   std::string section_;
-  LabReport report_{"Analysis",
-                    {},
-                    {{"The motor's gain", "rad/s", "dB (rpm for a duty of 1)", true},
-                     {"The motor's phase", "rad/s", "degrees", true},
-                     {"The loops' gain", "rad/s", "dB", true},
-                     {"The loops' phase", "rad/s", "degrees", true},
-                     {"A step of the setpoint", "time (s)", "rpm"}}};
+  ReportPage report_{"Analysis"};
+  Figure motor_bode_{"Frequency",
+                     "rad/s",
+                     {{"The motor's gain, from duty to rpm", "dB"}, {"The motor's phase", "°"}},
+                     true};
+  Figure loop_bode_{
+      "Frequency", "rad/s", {{"The loops' gain", "dB"}, {"The loops' phase", "°"}}, true};
+  Chart step_{"A step of the setpoint", "rpm"};
 };
 
-control::Bode sweep(Invocation& invocation, const AnalyzeOptions& options,
-                    const Settings& settings) {
-  constexpr double kSettleS = 1.5;
-  constexpr double kSweepS = 12;
-  const double top_hz = std::min(50.0, settings.loop.rate_hz / 8);
-  const double duty = (settings.bridge_coasts ? 0.8 : 0.5) * settings.safety.max_duty;
-  const Json segments{{{"type", "hold"}, {"duty", duty}, {"duration_s", kSettleS}},
-                      {{"type", "chirp"},
-                       {"duty", duty},
-                       {"amplitude_duty", 0.1},
-                       {"frequency_hz", 0},
-                       {"end_frequency_hz", top_hz},
-                       {"duration_s", kSweepS}}};
-  control::Recording recording;
-  if (options.live) {
-    const std::int64_t run = play_profile(invocation.daemon(), segments).run;
-    std::string csv;
-    download_log(invocation.daemon(), {.run = run, .columns = {"t_s", "duty", "measured_rpm"}},
-                 [&](std::string_view lines) { csv += lines; });
-    CsvColumns columns = read_csv_columns(csv, {"t_s", "duty", "measured_rpm"});
-    recording = {columns.values[0], columns.values[1], columns.values[2]};
-  } else {
-    const SimulationResult result =
-        simulate(options.simulation, settings, {parse_segments(segments, settings)},
-                 [&](const Sample& sample, std::optional<double>) {
-                   recording.time_s.push_back(sample.t_s);
-                   recording.input.push_back(sample.duty);
-                   recording.speed.push_back(sample.measured_rpm);
-                 });
-    if (result.explain() != ExitStatus::kDone) throw std::runtime_error("the sweep did not finish");
-  }
-  while (recording.input.size() > 2 && recording.input.back() == 0) recording.input.pop_back();
-  const double period_s = 1 / settings.loop.rate_hz;
-  const control::Grid grid = control::on_grid(recording, recording.input.size(), period_s);
-  const auto points = std::min(static_cast<std::size_t>(kSweepS / period_s), grid.input.size());
-  return control::measured_response(std::span(grid.input).last(points),
-                                    std::span(grid.speed).last(points), period_s, 2,
-                                    1.9 * std::numbers::pi * top_hz);
-}
+}  // namespace
 
-BenchModel simulated_model(const SimulationOptions& options) {
-  const std::unique_ptr<VirtualBench> bench = options.prepare(options.settings(std::nullopt));
-  const std::optional<control::MotorModel> tuned = bench->tuning().model;
-  bench->finish();
-  if (!options.motor_file) return model_from_tuning(bench->current_settings(), tuned);
-  return {bench->current_settings(), read_model(*options.motor_file),
-          tuned.value_or(tick_config(bench->current_settings()).model)};
-}
-
-ExitStatus analyze(Invocation& invocation, const AnalyzeOptions& options) {
-  check_outputs(options.simulation.motor_file, {options.report_file});
-  if (options.live) options.simulation.require_unused();
-  const BenchModel bench =
-      options.live ? daemon_model(invocation.daemon()) : simulated_model(options.simulation);
-  const double rpm = options.rpm.value_or(bench.settings.no_load_rpm / 2);
-  check_number("--rpm", rpm, bench.settings.no_load_rpm / 1000, bench.settings.no_load_rpm);
-  Analysis analysis(bench);
+ReportPage analyze_bench(const BenchModel& bench, double rpm,
+                         const std::optional<control::Bode>& measured, Json& result) {
+  Analysis analysis(bench, result);
   analysis.describe_motor();
   if (const auto* rtnn = std::get_if<control::RtnnModel>(&bench.saved.model))
     analysis.describe_rtnn(*rtnn);
   analysis.describe_controllers(rpm);
-  if (options.chirp) analysis.describe_sweep(sweep(invocation, options, bench.settings));
-  analysis.deliver(invocation, options.report_file);
-  return ExitStatus::kDone;
-}
-
-}  // namespace
-
-void add_analyze_command(Command& root) {
-  const auto options = std::make_shared<AnalyzeOptions>();
-  Command command = root.add(
-      "analyze", "Give a motor's transfer function and state space, and the controllers' margins");
-  command
-      .take("MODEL", &options->simulation.motor_file,
-            "As identify saved it; by default the simulated motor")
-      .take("--live", &options->live,
-            "The daemon's motor, by its autotune, and the daemon's settings")
-      .take("--chirp", &options->chirp,
-            "Also measure the frequency response; with --live this moves the motor for 14 s")
-      .take("--rpm RPM", &options->rpm,
-            "The speed at which to judge the loops; by default half the no-load speed")
-      .take("--report FILE", &options->report_file, "Write a web page with Bode and step plots");
-  options->simulation.declare(command);
-  command.example("motorctl analyze motor.json --set pid.kp=5 --report loop.html")
-      .runs([options](Invocation& invocation) { return analyze(invocation, *options); });
+  if (measured) analysis.describe_sweep(*measured);
+  return analysis.page();
 }
 
 }  // namespace motord::cli
