@@ -6,6 +6,7 @@ source "$(dirname "${BASH_SOURCE[0]}")/lib/common.sh"
 source scripts/lib/packages.sh
 source scripts/lib/cmake.sh
 source scripts/lib/tidy.sh
+source scripts/lib/web.sh
 
 failed=()
 check() {
@@ -24,6 +25,7 @@ mapfile -t cpp < <(cpp_files)
 mapfile -t shell < <(shell_files)
 mapfile -t python < <(project_files -name '*.py')
 mapfile -t python_source < <(project_files -name '*.py' ! -path "$PWD/tests/*")
+mapfile -t web < <(web_files)
 
 if ((${#shell[@]} > 0)); then
   install_packages shellcheck
@@ -38,6 +40,13 @@ if ((${#python_source[@]} > 0)); then
   # 3.9 is the oldest Python that the client package supports.
   check mypy env MYPYPATH=api/python /usr/bin/mypy --strict --python-version 3.9 \
     --cache-dir build-lint/mypy "${python_source[@]}"
+fi
+if ((${#web[@]} > 0)); then
+  install_web_tools
+  check prettier prettier --check "${web[@]}"
+  check eslint "$web_tools/eslint" --config scripts/web/eslint.config.js --max-warnings 0 \
+    api/web scripts/web
+  check tsc "$web_tools/tsc" --project scripts/web
 fi
 if ((${#cpp[@]} > 0)); then
   install_for_tests "$clang_format" clang-tidy

@@ -6,7 +6,6 @@ source "$(dirname "${BASH_SOURCE[0]}")/lib/common.sh"
 source scripts/lib/packages.sh
 source scripts/lib/cmake.sh
 
-# shellcheck disable=SC2119 # The tests need no further packages.
-install_for_tests
+install_for_tests "${browser_packages[@]}"
 build -DMOTORD_TESTS=ON
 exec ctest --test-dir build --parallel "$(nproc)" --output-on-failure --no-tests=error "$@"

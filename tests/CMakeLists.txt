@@ -25,13 +25,20 @@ target_compile_definitions(cli_tests PRIVATE MOTORD_DOCS="${PROJECT_SOURCE_DIR}/
 
 # Debian's own Python is the one that has its pip and pandas.
 find_program(PYTHON python3 HINTS /usr/bin REQUIRED)
-file(GLOB end_to_end_tests CONFIGURE_DEPENDS e2e/test_*.py)
-foreach(path IN LISTS end_to_end_tests)
+file(GLOB_RECURSE python_tests CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}
+  e2e/test_*.py dashboard/test_*.py)
+foreach(path IN LISTS python_tests)
   get_filename_component(name ${path} NAME_WE)
-  add_test(NAME e2e.${name} COMMAND ${PYTHON} -m unittest ${name}
-    WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/e2e)
-  set_tests_properties(e2e.${name} PROPERTIES LABELS e2e TIMEOUT 300
-    ENVIRONMENT MOTORD_BIN=${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
+  get_filename_component(folder ${path} DIRECTORY)
+  string(REGEX MATCH "^[^/]+" label ${path})
+  add_test(NAME ${label}.${name} COMMAND ${PYTHON} -m unittest ${name}
+    WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/${folder})
+  set_tests_properties(${label}.${name} PROPERTIES LABELS ${label} TIMEOUT 300 ENVIRONMENT
+    "MOTORD_BIN=${CMAKE_RUNTIME_OUTPUT_DIRECTORY};PYTHONPATH=${CMAKE_CURRENT_SOURCE_DIR}/e2e")
+  # A browser without a graphics card takes a core and more.
+  if(label STREQUAL dashboard)
+    set_tests_properties(${label}.${name} PROPERTIES PROCESSORS 2)
+  endif()
 endforeach()
 
 add_test(NAME docs.reference_is_current

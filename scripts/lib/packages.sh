@@ -10,6 +10,8 @@ readonly test_packages=(
   git iproute2 libgmock-dev libgtest-dev librapidcheck-dev netcat-openbsd
   python3 python3-pandas python3-scipy python3-pip python3-setuptools python3-wheel
 )
+# shellcheck disable=SC2034 # For the jobs that source this file.
+readonly browser_packages=(chromium chromium-driver fonts-dejavu-core python3-selenium)
 readonly backports_list=/etc/apt/sources.list.d/motord-backports.list
 # Versions lay code out differently, and both Debian 12 and 13 have this one.
 # shellcheck disable=SC2034 # For the jobs that source this file.

@@ -17,7 +17,7 @@ export function roundStep(least) {
 }
 
 /** @param {number} step */
-function decimalsFor(step) {
+export function decimalsFor(step) {
   return Math.min(12, Math.max(0, -Math.floor(Math.log10(step) + 1e-9)));
 }
 
@@ -44,8 +44,10 @@ export function logTicks({ from, to }, most) {
   const decades = to - from;
   const values =
     decades < 1
-      ? ticksEvery({ from: 10 ** from, to: 10 ** to }, roundStep(10 ** to * decades * 2 / most))
-          .map((tick) => tick.v)
+      ? ticksEvery(
+          { from: 10 ** from, to: 10 ** to },
+          roundStep((10 ** to * decades * 2) / most),
+        ).map((tick) => tick.v)
       : ticksEvery({ from: from - 1, to }, Math.ceil(decades / most)).flatMap((tick) =>
           (decades * 3 <= most ? [1, 2, 5] : [1]).map((multiple) => multiple * 10 ** tick.v),
         );
@@ -98,7 +100,8 @@ export function timeAxis(name) {
       if (!isClock(range)) return seconds.ticks(range, most);
       const leastS = (range.to - range.from) / most;
       const clockS = CLOCK_STEPS_S.find((step) => step >= leastS);
-      const stepS = leastS <= 10 ? roundStep(leastS) : (clockS ?? 86400 * Math.ceil(leastS / 86400));
+      const stepS =
+        leastS <= 10 ? roundStep(leastS) : (clockS ?? 86400 * Math.ceil(leastS / 86400));
       return ticksEvery(range, stepS, clockText);
     },
     text: (x, range) =>

@@ -1,7 +1,8 @@
-import { logTicks, roundStep, ticksEvery } from "./axes.js";
+import { decimalsFor, logTicks, roundStep, ticksEvery } from "./axes.js";
 import { button, element, setText } from "./dom.js";
+import { PEN } from "./pen.js";
 import { decimate, mergedRows, NO_SERIES, valueAt } from "./series.js";
-import { significant } from "./units.js";
+import { fixed, significant } from "./units.js";
 
 /**
  * @import {Tick} from "./axes.js"
@@ -20,7 +21,11 @@ import { significant } from "./units.js";
  */
 
 const COLOURS = 7;
+const MOST_DECIMALS = 6;
 const MOST_DOTS = 120;
+
+// dygraphs' own legend sets inline styles, which the content security policy forbids.
+Dygraph.PLUGINS = [Dygraph.Plugins.Axes, Dygraph.Plugins.Grid];
 
 /**
  * A range with round ends, so that the axis of a moving trace mostly stands still.
@@ -46,7 +51,10 @@ function verticalScale(shown, { leastSpan, logFloor }, most) {
     from: Math.floor((low - margin) / grain) * grain,
     to: Math.ceil((high + margin) / grain) * grain,
   };
-  return { range, ticks: logFloor ? logTicks(range, most) : ticksEvery(range, step) };
+  const ticks = logFloor ? logTicks(range, most) : ticksEvery(range, step);
+  // Room for the outermost labels.
+  const room = (range.to - range.from) / (4 * most);
+  return { from: range.from - room, to: range.to + room, ticks, step };
 }
 
 // One plot and its legend, which shows values and hides traces.
@@ -56,6 +64,7 @@ export class Chart {
   /** @type {Dygraph | undefined} */
   #graph;
   #size = "";
+  #decimals = 0;
   #spec;
   #keys;
 
@@ -95,9 +104,8 @@ export class Chart {
   /**
    * @param {Range} view
    * @param {Tick[]} xTicks
-   * @param {boolean} labelsX
    */
-  draw(view, xTicks, labelsX) {
+  draw(view, xTicks) {
     const { clientWidth, clientHeight } = this.plot;
     const { logFloor } = this.#spec;
     const keys = [...this.#keys].reverse();
@@ -107,18 +115,19 @@ export class Chart {
       return seen;
     });
     const rows = mergedRows(shown);
-    const vertical = verticalScale(shown, this.#spec, Math.max(2, clientHeight / 34));
+    const vertical = verticalScale(shown, this.#spec, Math.max(3, clientHeight / 26));
+    this.#decimals = Math.min(decimalsFor(vertical.step / 100), MOST_DECIMALS);
     const grid = getComputedStyle(this.plot).color;
-    /** @type {dygraphs.Options} */
+    /** @type {DygraphOptions} */
     const options = {
       dateWindow: [view.from, view.to],
-      valueRange: [vertical.range.from, vertical.range.to],
+      valueRange: [vertical.from, vertical.to],
       colors: keys.map((key) => getComputedStyle(key.swatch).color),
       gridLineColor: grid,
       axisLineColor: grid,
       drawPoints: shown.every((series) => series.x.length < MOST_DOTS),
       axes: {
-        x: { drawAxis: labelsX, axisLabelWidth: 96, ticker: () => xTicks },
+        x: { drawAxis: false, ticker: () => xTicks },
         y: { axisLabelWidth: 50, ticker: () => vertical.ticks },
       },
     };
@@ -136,11 +145,13 @@ export class Chart {
    * @param {number[]} xs Shows the values there; for two, their difference as well.
    */
   readOut(xs) {
+    const text = (/** @type {number} */ y) =>
+      this.#spec.logFloor ? significant(y, 3) : fixed(y, this.#decimals);
     for (const { trace, value } of this.#keys) {
       const series = trace.series();
       const values = xs.map((x) => valueAt(series, x));
-      const [a, b] = values.map((y) => significant(y));
-      setText(value, b ? `A ${a}  B ${b}  Δ ${significant(values[1] - values[0])}` : (a ?? ""));
+      const [a, b] = values.map(text);
+      setText(value, b ? `A ${a}  B ${b}  Δ ${text(values[1] - values[0])}` : (a ?? ""));
     }
   }
 
@@ -148,7 +159,7 @@ export class Chart {
     this.#graph?.destroy();
   }
 
-  /** @returns {dygraphs.Options} */
+  /** @returns {DygraphOptions} */
   #fixedOptions() {
     // dygraphs takes labels as markup, so it is given numbers in place of the names.
     const traces = [...this.#spec.traces].reverse();
@@ -156,11 +167,10 @@ export class Chart {
     return {
       labels: ["x", ...traces.map((_, i) => String(i))],
       series: Object.fromEntries(styles),
-      legend: "never",
       interactionModel: {},
       highlightCircleSize: 0,
       connectSeparatedPoints: true,
-      strokeWidth: 1.5,
+      ...PEN,
       pointSize: 2.5,
       gridLineWidth: 1,
       axisLabelFontSize: 11,

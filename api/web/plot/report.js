@@ -70,6 +70,12 @@ function drawFigure(figure) {
   return element("section", { class: "card" }, scope.element);
 }
 
+/** @param {Report["tables"][number]} given */
+function drawTable({ heading_row, rows }) {
+  const drawn = heading_row ? table(rows[0], rows.slice(1)) : table(null, rows);
+  return element("section", { class: "card" }, drawn);
+}
+
 /** @type {Report} */
 const report = JSON.parse(document.getElementById("report")?.textContent ?? "");
 setTheme(null);
@@ -79,13 +85,7 @@ document.body.append(
     { class: "report" },
     element("h1", {}, report.title),
     ...(report.notes ?? []).map((note) => element("p", {}, note)),
-    ...report.tables.map(({ heading_row, rows }) =>
-      element(
-        "section",
-        { class: "card" },
-        heading_row ? table(rows[0], rows.slice(1)) : table(null, rows),
-      ),
-    ),
+    element("div", { class: "tables" }, ...report.tables.map(drawTable)),
     ...report.figures.map(drawFigure),
   ),
 );

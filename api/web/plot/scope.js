@@ -32,6 +32,7 @@ export class Scope {
   #nextReadoutMs = 0;
   #stack = element("div", { class: "stack", tabindex: 0, role: "group", "aria-label": HINT });
   #overlay = element("div", { class: "overlay" });
+  #labels = element("div", { class: "labels", "aria-hidden": "true" });
   #hairline = element("div", { class: "hairline", hidden: true });
   #axisTitle = element("span", { class: "axis-title" });
   #position = element("span", { class: "position" });
@@ -69,7 +70,14 @@ export class Scope {
       { class: "scope" },
       element("div", { class: "toolbar" }, ...tools, zooms, this.#cursorButton),
       this.#stack,
-      element("footer", {}, element("span", { class: "hint" }, HINT), this.#axisTitle, this.#position),
+      this.#labels,
+      element(
+        "footer",
+        {},
+        element("span", { class: "hint" }, HINT),
+        this.#axisTitle,
+        this.#position,
+      ),
     );
     this.#showCursors(false);
     new ResizeObserver(() => this.refresh()).observe(this.#stack);
@@ -156,12 +164,22 @@ export class Scope {
     const view = this.view();
     const labelled = this.#labelled();
     const ticks = this.#source.axis
-      .ticks(labelled, Math.max(3, this.#stack.clientWidth / 100))
-      .map(({ v, label }) => ({ v: Math.min(v + labelled.origin, view.to), label }));
-    this.#charts.forEach((chart, i) => chart.draw(view, ticks, i === this.#charts.length - 1));
+      .ticks(labelled, Math.max(5, this.#stack.clientWidth / 90))
+      .map(({ v, label }) => ({ v: v + labelled.origin, label }));
+    for (const chart of this.#charts) chart.draw(view, ticks);
     const area = this.#charts[0].area();
-    this.#overlay.style.left = `${area.x}px`;
-    this.#overlay.style.width = `${area.w}px`;
+    for (const { style } of [this.#overlay, this.#labels]) {
+      style.left = `${area.x}px`;
+      style.width = `${area.w}px`;
+    }
+    this.#overlay.style.top = `${this.#charts[0].plot.offsetTop}px`;
+    this.#labels.replaceChildren(
+      ...ticks.map(({ v, label }) => {
+        const made = element("span", {}, label);
+        made.style.left = `${(100 * (v - view.from)) / (view.to - view.from)}%`;
+        return made;
+      }),
+    );
     this.#cursors.draw(view, (x) => this.#describe(x));
     setText(this.#axisTitle, this.#source.axis.title(labelled));
     if (performance.now() >= this.#nextReadoutMs) this.#readOut();

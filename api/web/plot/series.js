@@ -12,7 +12,7 @@ export const NO_SERIES = { x: [], y: [] };
  */
 function countBelow(xs, x) {
   let low = 0;
-  for (let high = xs.length; low < high; ) {
+  for (let high = xs.length; low < high;) {
     const middle = (low + high) >>> 1;
     if (xs[middle] < x) low = middle + 1;
     else high = middle;
@@ -54,7 +54,7 @@ export function decimate({ x: xs, y: ys }, { from, to }, buckets) {
   }
   // Buckets start at multiples of their width, so a scrolling trace keeps its shape.
   const width = Number(((to - from) / buckets).toPrecision(6));
-  for (let i = first; i < end; ) {
+  for (let i = first; i < end;) {
     const bucket = Math.floor(xs[i] / width);
     let least = Infinity;
     let greatest = -Infinity;
@@ -98,7 +98,8 @@ export function mergedRows(all) {
     if (!Number.isFinite(x)) return rows;
     /** @type {(number | null)[]} */
     const row = [x];
-    for (let i = 0; i < all.length; ++i) row.push(all[i].x[next[i]] === x ? all[i].y[next[i]++] : null);
+    for (let i = 0; i < all.length; ++i)
+      row.push(all[i].x[next[i]] === x ? all[i].y[next[i]++] : null);
     rows.push(row);
   }
 }
