@@ -5,8 +5,8 @@
 #include <map>
 
 #include "cli/parallel.h"
-#include "tests/bench/control/baselines.h"
-#include "tests/bench/control/sections.h"
+#include "tests/bench/programs/control/baselines.h"
+#include "tests/bench/programs/control/sections.h"
 
 namespace motord::bench {
 namespace {

@@ -1,4 +1,4 @@
-#include "tests/bench/control/scoring.h"
+#include "tests/bench/programs/control/scoring.h"
 
 #include <algorithm>
 #include <array>

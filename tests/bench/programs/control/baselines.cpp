@@ -1,4 +1,4 @@
-#include "tests/bench/control/baselines.h"
+#include "tests/bench/programs/control/baselines.h"
 
 #include <algorithm>
 #include <cmath>

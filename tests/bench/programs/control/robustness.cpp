@@ -1,8 +1,8 @@
 #include <fmt/format.h>
 
 #include "cli/parallel.h"
-#include "tests/bench/control/scoring.h"
-#include "tests/bench/control/sections.h"
+#include "tests/bench/programs/control/scoring.h"
+#include "tests/bench/programs/control/sections.h"
 #include "tests/support/random_motor.h"
 
 namespace motord::bench {

@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "tests/bench/control/cases.h"
+#include "tests/bench/programs/control/cases.h"
 
 namespace motord::bench {
 

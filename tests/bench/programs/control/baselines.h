@@ -2,7 +2,7 @@
 
 #include <filesystem>
 
-#include "tests/bench/control/scoring.h"
+#include "tests/bench/programs/control/scoring.h"
 
 namespace motord::bench {
 

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "tests/bench/control/sections.h"
+#include "tests/bench/programs/control/sections.h"
 
 namespace {
 

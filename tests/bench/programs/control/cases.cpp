@@ -1,4 +1,4 @@
-#include "tests/bench/control/cases.h"
+#include "tests/bench/programs/control/cases.h"
 
 #include <algorithm>
 #include <cmath>
