@@ -11,6 +11,7 @@
 #include <boost/asio/io_context.hpp>
 #include <boost/asio/ip/tcp.hpp>
 #include <boost/asio/ip/v6_only.hpp>
+#include <boost/asio/post.hpp>
 #include <boost/asio/ssl/context.hpp>
 #include <boost/asio/ssl/stream.hpp>
 #include <boost/asio/write.hpp>
@@ -58,6 +59,50 @@ std::unique_ptr<asio::ssl::context> make_server_context(const TlsIdentity& ident
   return context;
 }
 
+// Repeats a socket's first failure in each direction. Once an operation has failed, Asio makes the
+// next one wait for news from epoll, and of a dead socket none ever comes.
+class SocketStream {
+ public:
+  using executor_type = tcp::socket::executor_type;
+  using lowest_layer_type = tcp::socket::lowest_layer_type;
+
+  explicit SocketStream(tcp::socket& socket) : socket_(&socket) {}
+
+  executor_type get_executor() { return socket_->get_executor(); }
+  lowest_layer_type& lowest_layer() { return socket_->lowest_layer(); }
+
+  template <typename Buffers, typename Handler>
+  void async_read_some(const Buffers& buffers, Handler&& handler) {
+    attempt(read_failure_, std::forward<Handler>(handler),
+            [&](auto done) { socket_->async_read_some(buffers, std::move(done)); });
+  }
+
+  template <typename Buffers, typename Handler>
+  void async_write_some(const Buffers& buffers, Handler&& handler) {
+    attempt(write_failure_, std::forward<Handler>(handler),
+            [&](auto done) { socket_->async_write_some(buffers, std::move(done)); });
+  }
+
+ private:
+  template <typename Handler, typename Start>
+  void attempt(error_code& failure, Handler handler, Start start) {
+    if (failure) {
+      asio::post(get_executor(),
+                 [failure, handler = std::move(handler)]() mutable { handler(failure, 0); });
+      return;
+    }
+    start([&failure, handler = std::move(handler)](const error_code& error,
+                                                   std::size_t size) mutable {
+      if (error) failure = error;
+      handler(error, size);
+    });
+  }
+
+  tcp::socket* socket_;
+  error_code read_failure_;
+  error_code write_failure_;
+};
+
 // A socket that speaks TLS if its first byte does, and plain text otherwise.
 class SocketLink : public Link, public std::enable_shared_from_this<SocketLink> {
  public:
@@ -87,7 +132,7 @@ class SocketLink : public Link, public std::enable_shared_from_this<SocketLink> 
     if (tls_) {
       tls_->async_read_some(asio::buffer(room.data(), room.size()), std::move(handler));
     } else {
-      socket_.async_read_some(asio::buffer(room.data(), room.size()), std::move(handler));
+      stream_.async_read_some(asio::buffer(room.data(), room.size()), std::move(handler));
     }
   }
 
@@ -98,7 +143,7 @@ class SocketLink : public Link, public std::enable_shared_from_this<SocketLink> 
     if (tls_) {
       asio::async_write(*tls_, parts, std::move(handler));
     } else {
-      asio::async_write(socket_, parts, std::move(handler));
+      asio::async_write(stream_, parts, std::move(handler));
     }
   }
 
@@ -117,7 +162,7 @@ class SocketLink : public Link, public std::enable_shared_from_this<SocketLink> 
   using Handler = std::function<void(const error_code&, std::size_t)>;
 
   void shake_hands(const std::function<void(bool)>& done) {
-    tls_.emplace(socket_, *context_)
+    tls_.emplace(stream_, *context_)
         .async_handshake(asio::ssl::stream_base::server,
                          [this, self = shared_from_this(), done](const error_code& error) {
                            origin.encrypted = !error;
@@ -126,8 +171,9 @@ class SocketLink : public Link, public std::enable_shared_from_this<SocketLink> 
   }
 
   tcp::socket socket_;
+  SocketStream stream_{socket_};
   std::shared_ptr<asio::ssl::context> context_;
-  std::optional<asio::ssl::stream<tcp::socket&>> tls_;
+  std::optional<asio::ssl::stream<SocketStream&>> tls_;
   char first_byte_ = 0;
 };
 
