@@ -19,10 +19,10 @@ std::vector<logs::StoredColumn> download_columns(const Json& page, const Downloa
   return columns;
 }
 
-std::optional<logs::Chunk> unpack_chunk(const std::string& text, std::size_t columns) {
+std::optional<logs::Chunk> unpack_chunk(const std::string& text, const logs::ColumnMask& wanted) {
   std::string bytes(text.size(), '\0');
   bytes.resize(boost::beast::detail::base64::decode(bytes.data(), text.data(), text.size()).first);
-  return logs::decode_chunk(bytes, columns);
+  return logs::decode_columns(bytes, wanted);
 }
 
 }  // namespace
@@ -45,7 +45,9 @@ Download download_log(const PageReader& read, const DownloadOptions& options,
   const std::int64_t first_tick = page.at("from_tick");
   request["run"] = download.run;
   if (!options.wait_for_more) request["to_tick"] = page.at("to_tick");
-  logs::ChunkPrinter printer(download_columns(page, options), options.format);
+  const auto columns = download_columns(page, options);
+  const logs::ColumnMask wanted = logs::columns_to_decode(columns, page.at("columns").size());
+  logs::ChunkPrinter printer(columns, options.format);
   sink(printer.header());
 
   while (true) {
@@ -55,7 +57,8 @@ Download download_log(const PageReader& read, const DownloadOptions& options,
           gap.at("samples").get<std::int64_t>();
     }
     for (const Json& packed : page.at("chunks")) {
-      if (const auto chunk = unpack_chunk(packed.at("data"), page.at("columns").size())) {
+      if (const auto chunk =
+              unpack_chunk(packed.at("data").get_ref<const std::string&>(), wanted)) {
         download.rows += printer.print(*chunk, range, sink);
       } else {
         download.damaged += packed.at("samples").get<std::int64_t>();

@@ -1,15 +1,19 @@
 #include "daemon/log/log_methods.h"
 
 #include <fmt/format.h>
+#include <malloc.h>
 
 #include <utility>
 // Boost 1.74's Asio needs <utility> first.
 #include <atomic>
 #include <boost/asio/post.hpp>
+#include <boost/asio/steady_timer.hpp>
 #include <boost/asio/thread_pool.hpp>
+#include <chrono>
 #include <memory>
 #include <nlohmann/json.hpp>
 
+#include "api/json_text.h"
 #include "daemon/log/query/queries.h"
 
 namespace motord {
@@ -17,12 +21,33 @@ namespace {
 
 using LogQuery = Json (*)(logs::Database&, const Json&);
 
+// `columns` is the one parameter whose field lets through a megabyte of JSON, which takes twenty as
+// a tree. Such a request must not wait in the queue.
+void require_short_column_names(const Json& params) {
+  constexpr std::size_t kMaxNameBytes = 64;
+  if (!params.contains("columns")) return;
+  for (const Json& name : params["columns"]) {
+    if (name.is_string() && name.get_ref<const std::string&>().size() <= kMaxNameBytes) continue;
+    throw api::BadInput(fmt::format(
+        "columns: there is no column {:.60}; each must be a name, such as \"speed_rpm\"",
+        api::to_text(name)));
+  }
+}
+
 class LogWorker {
  public:
   explicit LogWorker(Recorder& recorder) : recorder_(recorder) {}
+  LogWorker(const LogWorker&) = delete;
+  LogWorker& operator=(const LogWorker&) = delete;
+  // The thread uses the timer, which in turn must go before the thread's pool.
+  ~LogWorker() {
+    thread_.stop();
+    thread_.join();
+  }
 
   void submit(const api::Call& call, LogQuery query) {
     constexpr int kMaxWaiting = 128;
+    require_short_column_names(call.params());
     if (waiting_ >= kMaxWaiting) {
       throw api::Error(kLogUnavailable, "too many log requests are waiting; try again shortly");
     }
@@ -36,10 +61,19 @@ class LogWorker {
         call.fail({kLogUnavailable, fmt::format("the log is unavailable: {}", error.what())});
       }
       --waiting_;
+      release_memory_when_quiet();
     });
   }
 
  private:
+  // malloc keeps what a crowd's replies took. Giving it back after each would slow downloads.
+  void release_memory_when_quiet() {
+    quiet_timer_.expires_after(std::chrono::seconds(2));
+    quiet_timer_.async_wait([](const boost::system::error_code& cancelled) {
+      if (!cancelled) ::malloc_trim(0);
+    });
+  }
+
   Json answer(Json params, LogQuery query) {
     const std::int64_t runs_begun = recorder_.runs_begun();
     if (!is_stored_already(params) && !recorder_.flush()) {
@@ -56,7 +90,11 @@ class LogWorker {
   }
 
   // A connection for each request follows the file when a damaged store is replaced.
-  logs::Database connect() { return {recorder_.store_file(), logs::Database::Mode::kExisting}; }
+  logs::Database connect() {
+    logs::Database database(recorder_.store_file(), logs::Database::Mode::kExisting);
+    database.run("PRAGMA cache_size = 64");  // Pages. A request reads few of them twice.
+    return database;
+  }
 
   // Spares the disk a commit for each page of a download.
   bool is_stored_already(const Json& params) {
@@ -85,6 +123,7 @@ class LogWorker {
   Recorder& recorder_;
   std::atomic<int> waiting_ = 0;
   boost::asio::thread_pool thread_{1};
+  boost::asio::steady_timer quiet_timer_{thread_};
 };
 
 api::Field log_integer(std::string name, std::string help, double min, double max = 1e15) {

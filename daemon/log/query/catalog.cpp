@@ -16,16 +16,16 @@ constexpr std::int64_t kBeyondEveryId = std::numeric_limits<std::int64_t>::max()
 
 Json figure_json(double value) { return std::isfinite(value) ? Json(value) : Json(); }
 
-Json describe_run(Database& database, std::int64_t id) {
-  Statement row = database.query(
-      "SELECT name, notes, controller, version, state, kept, started_unix_s, rate_hz,"
-      " (end_tick + dropped_at_end) / rate_hz, samples - removed, dropped, removed,"
-      " max(0, end_tick + dropped_at_end - samples - dropped), rms_error_rpm, peak_speed_rpm,"
-      " peak_duty, worst_late_us FROM runs WHERE id = ?",
-      id);
-  row.next();
-  Json run = {{"id", id}};
+constexpr const char* kSelectRuns =
+    "SELECT id, name, notes, controller, version, state, kept, started_unix_s, rate_hz,"
+    " (end_tick + dropped_at_end) / rate_hz, samples - removed, dropped, removed,"
+    " max(0, end_tick + dropped_at_end - samples - dropped), rms_error_rpm, peak_speed_rpm,"
+    " peak_duty, worst_late_us FROM runs";
+
+// From a row of kSelectRuns.
+Json run_json(const Statement& row) {
   int column = 0;
+  Json run = {{"id", row.integer(column++)}};
   for (const char* key : {"name", "notes", "controller", "version", "state"}) {
     run[key] = row.bytes(column++);
   }
@@ -38,6 +38,12 @@ Json describe_run(Database& database, std::int64_t id) {
     run[key] = figure_json(row.real(column++));
   }
   return run;
+}
+
+Json describe_run(Database& database, std::int64_t id) {
+  Statement row = database.query(fmt::format("{} WHERE id = ?", kSelectRuns), id);
+  row.next();
+  return run_json(row);
 }
 
 // Takes one entry more than the page holds, which shows whether another page follows.
@@ -64,10 +70,10 @@ Json list_runs(Database& database, const Json& params) {
     row.next();
     run["settings"] = Json::accept(row.bytes(0)) ? Json::parse(row.bytes(0)) : Json();
   } else {
-    Statement ids = database.query(
-        "SELECT id FROM runs WHERE id < ? AND state != 'deleted' ORDER BY id DESC LIMIT ?",
+    Statement rows = database.query(
+        fmt::format("{} WHERE id < ? AND state != 'deleted' ORDER BY id DESC LIMIT ?", kSelectRuns),
         params.value("before", kBeyondEveryId), limit + 1);
-    while (ids.next()) runs.push_back(describe_run(database, ids.integer(0)));
+    while (rows.next()) runs.push_back(run_json(rows));
   }
   return list_page("runs", std::move(runs), limit);
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <nlohmann/json.hpp>
+#include <span>
 
 #include "daemon/log/store/chunk.h"
 #include "daemon/log/store/summary.h"
@@ -54,9 +55,9 @@ class OverviewBuilder {
     for (std::size_t point = 0; point < samples_.size(); ++point) {
       if (samples_[point] == 0) continue;
       reply["samples"].push_back(samples_[point]);
-      Json& min = reply["min"].emplace_back(Json::array());
-      Json& max = reply["max"].emplace_back(Json::array());
-      Json& mean = reply["mean"].emplace_back(Json::array());
+      Json& min = reply["min"].emplace_back(row_json(columns_));
+      Json& max = reply["max"].emplace_back(row_json(columns_));
+      Json& mean = reply["mean"].emplace_back(row_json(columns_));
       for (std::size_t i = 0; i < columns_.size(); ++i) {
         const Extent& extent = extents_[point][i];
         const bool missing = extent.count == 0;
@@ -72,22 +73,40 @@ class OverviewBuilder {
     return (tick - range_.first) * std::ssize(samples_) / (range_.end - range_.first);
   }
 
+  [[nodiscard]] std::int64_t first_tick_of(std::size_t point) const {
+    const std::int64_t points = std::ssize(samples_);
+    return range_.first +
+           (static_cast<std::int64_t>(point) * (range_.end - range_.first) + points - 1) / points;
+  }
+
   void add_samples(TickRange ticks) {
+    const ColumnMask wanted = columns_to_decode(columns_, run_.columns.size());
     for (Statement rows = query_chunks(database_, run_, ticks); rows.next();) {
-      const auto chunk = decode_chunk(rows.bytes(3), run_.columns.size());
+      const auto chunk = decode_columns(rows.bytes(3), wanted);
       if (!chunk) {
         Json gap = gap_json(run_, {rows.integer(0), rows.integer(1)}, rows.integer(2), "damaged");
         if (gaps_.empty() || gaps_.back() != gap) gaps_.push_back(std::move(gap));
         continue;
       }
-      for (std::size_t row = 0; row < chunk->front().size(); ++row) {
-        const std::int64_t tick = chunk->front()[row];
-        if (tick < ticks.first || tick >= ticks.end) continue;
-        const std::size_t point = point_of(tick);
-        ++samples_[point];
-        for (std::size_t i = 0; i < columns_.size(); ++i) {
-          extents_[point][i].add((*chunk)[columns_[i].index][row]);
-        }
+      add_chunk(*chunk, ticks);
+    }
+  }
+
+  // Goes down one column for each point's rows, so that the extent stays in registers.
+  void add_chunk(const Chunk& chunk, TickRange range) {
+    const std::vector<std::int64_t>& ticks = chunk.front();
+    for (std::size_t row = 0, end = 0; row < ticks.size(); row = end) {
+      end = row + 1;
+      if (ticks[row] < range.first || ticks[row] >= range.end) continue;
+      const std::size_t point = point_of(ticks[row]);
+      const std::int64_t end_tick = std::min(first_tick_of(point + 1), range.end);
+      while (end < ticks.size() && ticks[end] < end_tick) ++end;
+      samples_[point] += static_cast<std::int64_t>(end - row);
+      for (std::size_t i = 0; i < columns_.size(); ++i) {
+        Extent extent;
+        for (const std::int64_t value : std::span(chunk[columns_[i].index]).subspan(row, end - row))
+          extent.add(value);
+        extents_[point][i].merge(extent);
       }
     }
   }

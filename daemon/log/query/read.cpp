@@ -39,8 +39,10 @@ TickRange requested_ticks(const StoredRun& run, const Json& params) {
 }
 
 // The chunk in a row of query_chunks. If it is damaged, the reply gets a gap instead.
-std::optional<Chunk> decode_or_note_gap(const StoredRun& run, Statement& stored, Json& reply) {
-  auto chunk = decode_chunk(stored.bytes(3), run.columns.size());
+std::optional<Chunk> decode_or_note_gap(const StoredRun& run,
+                                        const std::vector<StoredColumn>& columns, Statement& stored,
+                                        Json& reply) {
+  auto chunk = decode_columns(stored.bytes(3), columns_to_decode(columns, run.columns.size()));
   if (!chunk) {
     reply["gaps"].push_back(
         gap_json(run, {stored.integer(0), stored.integer(1)}, stored.integer(2), "damaged"));
@@ -56,13 +58,13 @@ std::int64_t add_row_page(Database& database, const StoredRun& run, TickRange ra
   Json& rows = reply["rows"] = Json::array();
   for (Statement stored = query_chunks(database, run, range); stored.next();) {
     if (rows.size() == limit) return stored.integer(0);
-    const auto chunk = decode_or_note_gap(run, stored, reply);
+    const auto chunk = decode_or_note_gap(run, columns, stored, reply);
     if (!chunk) continue;
     for (std::size_t i = 0; i < chunk->front().size(); ++i) {
       const std::int64_t tick = chunk->front()[i];
       if (tick < range.first || tick >= range.end) continue;
       if (rows.size() == limit) return tick;
-      Json& row = rows.emplace_back(Json::array());
+      Json& row = rows.emplace_back(row_json(columns));
       for (const auto& column : columns)
         row.push_back(value_json((*chunk)[column.index][i], column));
     }
@@ -77,7 +79,7 @@ std::int64_t add_csv_page(Database& database, const StoredRun& run, TickRange ra
   ChunkPrinter printer(columns, LogFormat::kCsv);
   for (Statement stored = query_chunks(database, run, range); stored.next();) {
     if (rows_left == 0 || text.size() >= kCsvPageBytes) return stored.integer(0);
-    const auto chunk = decode_or_note_gap(run, stored, reply);
+    const auto chunk = decode_or_note_gap(run, columns, stored, reply);
     if (!chunk) continue;
     const auto& ticks = chunk->front();
     const auto first = std::ranges::lower_bound(ticks, range.first);

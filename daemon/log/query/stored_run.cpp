@@ -64,6 +64,19 @@ std::vector<StoredColumn> select_columns(const std::vector<StoredColumn>& column
   return selected;
 }
 
+ColumnMask columns_to_decode(const std::vector<StoredColumn>& selected, std::size_t stored) {
+  ColumnMask wanted(stored);
+  wanted[0] = true;
+  for (const StoredColumn& column : selected) wanted[column.index] = true;
+  return wanted;
+}
+
+Json row_json(const std::vector<StoredColumn>& columns) {
+  Json row = Json::array();
+  row.get_ref<Json::array_t&>().reserve(columns.size());
+  return row;
+}
+
 Json value_json(std::int64_t value, const StoredColumn& column) {
   if (value == kMissingValue) return nullptr;
   if (column.decimals == 0) return value;

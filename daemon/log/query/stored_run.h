@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "api/json.h"
+#include "daemon/log/store/chunk.h"
 #include "daemon/log/store/database.h"
 
 namespace motord::logs {
@@ -42,6 +43,11 @@ std::vector<StoredColumn> parse_columns(const Json& list);
 std::vector<StoredColumn> select_columns(const std::vector<StoredColumn>& columns,
                                          const Json& names);
 
+// The selected columns and the ticks, out of so many stored ones.
+ColumnMask columns_to_decode(const std::vector<StoredColumn>& selected, std::size_t stored);
+
+// An empty array with room for a value of each column.
+Json row_json(const std::vector<StoredColumn>& columns);
 Json value_json(std::int64_t value, const StoredColumn& column);
 Json gap_json(const StoredRun& run, TickRange ticks, std::int64_t samples, const char* reason);
 

@@ -20,9 +20,10 @@ using Word = std::uint64_t;
 Word zigzag(Word value) { return (value << 1U) ^ (0 - (value >> 63U)); }
 Word unzigzag(Word value) { return (value >> 1U) ^ (0 - (value & 1U)); }
 
-void put_varint(std::string& out, Word value) {
-  for (; value >= 0x80; value >>= 7U) out.push_back(static_cast<char>(value | 0x80U));
-  out.push_back(static_cast<char>(value));
+char* put_varint(char* out, Word value) {
+  for (; value >= 0x80; value >>= 7U) *out++ = static_cast<char>(value | 0x80U);
+  *out++ = static_cast<char>(value);
+  return out;
 }
 
 bool take_varint(std::string_view& in, Word& value) {
@@ -36,23 +37,51 @@ bool take_varint(std::string_view& in, Word& value) {
   return false;
 }
 
-// A value with its first and second differences.
-using Differences = std::array<Word, kMaxOrder + 1>;
-
-Differences next_differences(const Differences& last, std::int64_t value) {
-  const Word step = static_cast<Word>(value) - last[0];
-  return {static_cast<Word>(value), step, step - last[1]};
+bool skip_varints(std::string_view& in, std::size_t count) {
+  // Each takes a byte or more, so no round passes the last of them.
+  while (count > 0 && count <= in.size()) {
+    const std::string_view bytes = in.substr(0, count);
+    in.remove_prefix(count);
+    for (const char byte : bytes) count -= static_cast<unsigned char>(byte) < 0x80 ? 1 : 0;
+  }
+  return count == 0;
 }
+
+// The latest value of a column, with its first and second differences.
+struct Differences {
+  Word value = 0;
+  Word step = 0;
+  Word bend = 0;
+
+  void advance(std::int64_t next) {
+    const Word next_step = static_cast<Word>(next) - value;
+    *this = {static_cast<Word>(next), next_step, next_step - step};
+  }
+};
 
 // Noise is smallest as it is, a wandering signal differenced once, and a smooth one twice.
 std::size_t cheapest_order(const std::vector<std::int64_t>& column) {
-  Differences bits{};
-  Differences now{};
+  // Setting the lowest bit spares bit_width a branch on zero, which noise makes unpredictable.
+  const auto cost = [](Word value) { return std::bit_width(zigzag(value) << 1U | 1U); };
+  std::array<Word, kMaxOrder + 1> bits{};
+  Differences now;
   for (const std::int64_t value : column) {
-    now = next_differences(now, value);
-    for (std::size_t i = 0; i <= kMaxOrder; ++i) bits[i] += std::bit_width(zigzag(now[i]));
+    now.advance(value);
+    bits = {bits[0] + cost(now.value), bits[1] + cost(now.step), bits[2] + cost(now.bend)};
   }
   return std::ranges::min_element(bits) - bits.begin();
+}
+
+char* put_column(char* out, const std::vector<std::int64_t>& column) {
+  const std::size_t order = cheapest_order(column);
+  out = put_varint(out, order);
+  Differences now;
+  for (const std::int64_t value : column) {
+    now.advance(value);
+    const Word difference = order == 1 ? now.step : now.bend;
+    out = put_varint(out, zigzag(order == 0 ? now.value : difference));
+  }
+  return out;
 }
 
 bool take_column(std::string_view& in, std::vector<std::int64_t>& column) {
@@ -98,28 +127,27 @@ std::string expand_frame(std::string_view frame, std::size_t max_bytes) {
 }  // namespace
 
 std::string encode_chunk(const Chunk& chunk) {
-  std::string plain;
-  put_varint(plain, chunk.front().size());
-  for (const auto& column : chunk) {
-    const std::size_t order = cheapest_order(column);
-    put_varint(plain, order);
-    Differences now{};
-    for (const std::int64_t value : column) {
-      now = next_differences(now, value);
-      put_varint(plain, zigzag(now[order]));
-    }
-  }
+  std::string room((chunk.front().size() + 1) * kMaxVarintBytes, '\0');
+  std::string plain(room.data(), put_varint(room.data(), chunk.front().size()));
+  for (const auto& column : chunk) plain.append(room.data(), put_column(room.data(), column));
   return compress_frame(plain);
 }
 
 std::optional<Chunk> decode_chunk(std::string_view bytes, std::size_t columns) {
+  return decode_columns(bytes, ColumnMask(columns, true));
+}
+
+std::optional<Chunk> decode_columns(std::string_view bytes, const ColumnMask& wanted) {
+  const std::size_t columns = wanted.size();
   const std::string plain = expand_frame(bytes, (columns * kChunkRows + 1) * (kMaxVarintBytes + 1));
   std::string_view rest = plain;
   Word rows = 0;
   if (!take_varint(rest, rows) || rows > kChunkRows) return std::nullopt;
-  Chunk chunk(columns, std::vector<std::int64_t>(rows));
-  for (auto& column : chunk) {
-    if (!take_column(rest, column)) return std::nullopt;
+  Chunk chunk(columns);
+  for (std::size_t i = 0; i < columns; ++i) {
+    if (wanted[i]) chunk[i].resize(rows);
+    if (!(wanted[i] ? take_column(rest, chunk[i]) : skip_varints(rest, 1 + rows)))
+      return std::nullopt;
   }
   if (!rest.empty()) return std::nullopt;
   return chunk;

@@ -20,4 +20,10 @@ std::string encode_chunk(const Chunk& chunk);
 // Empty if the bytes are damaged or hold another number of columns.
 std::optional<Chunk> decode_chunk(std::string_view bytes, std::size_t columns);
 
+// A flag for each column of a chunk.
+using ColumnMask = std::vector<bool>;
+
+// As decode_chunk, but quicker, since it leaves the unwanted columns empty.
+std::optional<Chunk> decode_columns(std::string_view bytes, const ColumnMask& wanted);
+
 }  // namespace motord::logs

@@ -41,6 +41,21 @@ TEST(LogChunk, ComesBackExactly) {
   }));
 }
 
+TEST(LogChunk, GivesOnlyTheWantedColumns) {
+  EXPECT_TRUE(rc::check([] {
+    Chunk chunk = any_chunk();
+    const std::string bytes = encode_chunk(chunk);
+    ColumnMask wanted;
+    for (auto& column : chunk) {
+      wanted.push_back(*rc::gen::arbitrary<bool>());
+      if (!wanted.back()) column.clear();
+    }
+    RC_ASSERT(decode_columns(bytes, wanted).value_or(Chunk()) == chunk);
+    wanted.push_back(false);
+    RC_ASSERT(!decode_columns(bytes, wanted).has_value());
+  }));
+}
+
 TEST(LogChunk, DamageNeverGivesOtherValues) {
   EXPECT_TRUE(rc::check([] {
     const Chunk chunk = any_chunk();

@@ -1,6 +1,7 @@
 #include <rapidcheck.h>
 
 #include <algorithm>
+#include <map>
 
 #include "daemon/log/csv.h"
 #include "tests/daemon/log/log_fixture.h"
@@ -118,6 +119,24 @@ TEST_F(LogMethods, OverviewAgreesWithTheSamples) {
   }));
 }
 
+TEST_F(LogMethods, OverviewOfAShortRangeSharesItsTicksEvenly) {
+  record(3000);
+  EXPECT_TRUE(rc::check([&] {
+    const int first = *rc::gen::inRange(0, 1500);
+    const int ticks = *rc::gen::inRange(1, 1500);
+    const int points = *rc::gen::inRange(6, 300);
+    std::map<int, int> expected;
+    for (int tick = 0; tick < ticks; ++tick) ++expected[tick * points / ticks];
+    Json samples;
+    for (const auto& [point, count] : expected) samples.push_back(count);
+    const Json view = call("log.read", {{"from_tick", first},
+                                        {"to_tick", first + ticks},
+                                        {"points", points},
+                                        {"columns", {"duty"}}});
+    RC_ASSERT(view["samples"].dump() == samples.dump());
+  }));
+}
+
 TEST_F(LogMethods, OverviewComesFromSummaries) {
   record(66000);
   const Json request = {{"points", 16}, {"to_s", 65.536}};
@@ -177,6 +196,11 @@ TEST_F(LogMethods, DeletesOnlyEndedRunsThatAreNotKept) {
 
 TEST_F(LogMethods, NamesWhatIsWrongWithARequest) {
   EXPECT_THAT(refusal("log.read"), HasSubstr("no runs yet"));
+  // Before the store is looked at, so these never wait in the queue.
+  for (const Json& bulky : {Json(std::string(65, 'x')), Json::parse("[[], []]")}) {
+    EXPECT_THAT(refusal("log.read", {{"columns", Json::array({bulky})}}),
+                HasSubstr("must be a name"));
+  }
   record(10);
   EXPECT_THAT(refusal("log.read", {{"columns", {"sped"}}}), HasSubstr("no column \"sped\""));
   EXPECT_THAT(refusal("log.read", {{"columns", {3}}}), HasSubstr("no column 3"));
