@@ -23,40 +23,44 @@ class ChunkDecoder:
     def __init__(self, zstd_library: str) -> None:
         self._numpy = importlib.import_module("numpy")
         self._decompress = ctypes.CDLL(zstd_library).ZSTD_decompress
-        self._decompress.argtypes = [ctypes.c_char_p, ctypes.c_size_t] * 2
+        self._decompress.argtypes = [ctypes.c_void_p, ctypes.c_size_t] * 2
         self._decompress.restype = ctypes.c_size_t
 
-    def rows(self, frame: bytes, decimals: Sequence[int]) -> Any:
-        """Returns a float array with a row for each sample."""
+    def rows(self, frame: bytes, decimals: Sequence[int], wanted: list[int]) -> Any:
+        """Returns a float array with a row for each sample, of the columns at those places."""
         numpy = self._numpy
-        words = self._varints(self._expand(frame, len(decimals)))
-        if len(words) == 0 or len(words) != 1 + len(decimals) * (int(words[0]) + 1):
+        data = self._expand(frame, len(decimals))
+        ends = numpy.flatnonzero(data < 0x80)
+        row_count = int(self._varints(data, ends[:1]).sum())
+        if len(ends) != 1 + len(decimals) * (row_count + 1):
             raise DamagedChunk
-        table = words[1:].reshape(len(decimals), -1)
+        wanted_ends = ends[1:].reshape(len(decimals), -1)[wanted]
+        table = self._varints(data, wanted_ends.ravel()).reshape(wanted_ends.shape)
         orders, codes = table[:, 0], table[:, 1:]
         values = (codes >> 1).view("int64") ^ -(codes & 1).view("int64")
         for order in (1, 2):
             values[orders >= order] = values[orders >= order].cumsum(axis=1)
-        scaled = values.T / numpy.array([10.0**places for places in decimals])
+        scaled = values.T / numpy.array([10.0 ** decimals[column] for column in wanted])
         scaled[values.T == MISSING] = numpy.nan
         return scaled
 
     def _expand(self, frame: bytes, columns: int) -> Any:
-        plain = ctypes.create_string_buffer((columns * (MAX_ROWS + 1) + 1) * MAX_VARINT_BYTES)
-        size = self._decompress(plain, len(plain), frame, len(frame))
-        if size > len(plain):  # Its error codes are huge.
+        plain = self._numpy.empty((columns * (MAX_ROWS + 1) + 1) * MAX_VARINT_BYTES, "uint8")
+        size = self._decompress(plain.ctypes.data, len(plain), frame, len(frame))
+        if not 0 < size <= len(plain) or plain[size - 1] >= 0x80:  # Its error codes are huge.
             raise DamagedChunk
-        return self._numpy.frombuffer(plain, "uint8", size)
+        return plain[:size]
 
-    def _varints(self, data: Any) -> Any:
+    def _varints(self, data: Any, ends: Any) -> Any:
         """Starts from each integer's last byte, and takes in earlier ones where there are any."""
-        at = self._numpy.flatnonzero(data < 0x80)
-        words = data[at].astype("uint64")
-        longer = self._numpy.arange(len(at))
+        words = data[ends].astype("uint64")
+        # Index -1 is a last byte, so the first integer ends too.
+        longer = self._numpy.flatnonzero(data[ends - 1] >= 0x80)
+        at = ends[longer] - 1
         while len(at):
-            more = data[at - 1] >= 0x80  # Index -1 is a last byte, so the first integer ends too.
-            at, longer = at[more] - 1, longer[more]
             words[longer] = (words[longer] << 7) | (data[at] & 0x7F)
+            more = self._numpy.flatnonzero(data[at - 1] >= 0x80)
+            at, longer = at[more] - 1, longer[more]
         return words
 
 

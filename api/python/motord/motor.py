@@ -166,11 +166,14 @@ class Motor:
         columns: Sequence[str] | None = None,
         from_s: float | None = None,
         to_s: float | None = None,
+        retry_s: float = 60,
     ) -> Log:
-        """Downloads every sample of a run, by default the latest, as far as it has got."""
+        """Downloads every sample of a run, by default the latest, as far as it has got.
+
+        If the link drops, it tries for up to `retry_s` to reconnect and carry on.
+        """
         request = {"run": run, "columns": columns, "from_s": from_s, "to_s": to_s}
-        with closing(Connection(self._address)) as connection:
-            return download(connection, request)
+        return download(self._address, request, retry_s)
 
     def telemetry(
         self, columns: Sequence[str] | None = None, *, rate_hz: float | None = None

@@ -9,6 +9,7 @@ from unittest import mock
 
 import numpy
 from bench import BenchTest, rows_of
+from cutting_relay import CuttingRelay
 from python_package import motord
 
 
@@ -44,8 +45,10 @@ class DecoderTest(BenchTest):
             ]
             frame = encode_chunk(columns, chance.choices(range(3), k=3))
             expected = [[numpy.nan if v == -(2**63) else v / 100.0 for v in c] for c in columns]
-            numpy.testing.assert_array_equal(decoder.rows(frame, [2] * 3).T, expected)
-            self.assertRaises(motord.chunks.DamagedChunk, decoder.rows, frame[:-1], [2] * 3)
+            wanted = chance.sample(range(3), chance.randint(1, 3))
+            decoded = decoder.rows(frame, [2] * 3, wanted)
+            numpy.testing.assert_array_equal(decoded.T, [expected[i] for i in wanted])
+            self.assertRaises(motord.chunks.DamagedChunk, decoder.rows, frame[:-1], [2] * 3, wanted)
 
 
 class DownloadTest(BenchTest):
@@ -72,6 +75,20 @@ class DownloadTest(BenchTest):
             table = log.to_pandas().query("100 <= tick < 1050")
             numpy.testing.assert_array_equal(part.to_numpy(), table[["duty", "tick"]])
             self.assertRaisesRegex(KeyError, "only duty, tick", part.__getitem__, "t_s")
+
+    def test_a_download_carries_on_over_cut_links(self):
+        whole = self.motor.log()
+        for decoder in (motord.chunks.find_decoder(), None):
+            relay = CuttingRelay(self.daemon.port, 8000)
+            address = motord.address.Address(port=relay.port)
+            with mock.patch.multiple(motord.log, PAGE_ROWS=20, find_decoder=lambda: decoder):
+                log = motord.log.download(address, {}, retry_s=60)
+            self.assertEqual(relay.cuts, 3)
+            self.assertTrue(log.values.tobytes() == whole.values.tobytes())
+
+        address = motord.address.Address(port=CuttingRelay(self.daemon.port, 8000).port)
+        with self.assertRaisesRegex(ConnectionError, "did not return in 0 s"):
+            motord.log.download(address, {}, retry_s=0)
 
     def test_a_damaged_chunk_becomes_a_gap(self):
         whole = self.motor.log()
