@@ -1,5 +1,4 @@
-#include <fmt/core.h>
-
+#include <array>
 #include <fstream>
 #include <nlohmann/json.hpp>
 #include <system_error>
@@ -8,6 +7,7 @@
 #include "cli/output/terminal.h"
 #include "cli/simulation.h"
 #include "daemon/log/csv.h"
+#include "daemon/log/fixed_point.h"
 
 namespace motord::cli {
 namespace {
@@ -33,7 +33,8 @@ class TickCsv {
     append_csv_row(text_, sample);
     if (true_rpm) {
       text_.back() = ',';
-      fmt::format_to(std::back_inserter(text_), "{:.5f}\n", *true_rpm);
+      std::array<char, kMaxFixedChars> digits{};
+      text_.append(digits.data(), write_fixed(digits.data(), to_fixed(*true_rpm, 5), 5)) += '\n';
     }
     if (sample.tick == 0 || text_.size() > kBlockBytes) flush();
   }

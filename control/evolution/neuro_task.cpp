@@ -42,7 +42,8 @@ std::vector<NeuroTask::Episode> NeuroTask::sines() const {
   return episodes;
 }
 
-std::vector<double> NeuroTask::response(const NeuroNetwork& network, const Episode& episode) const {
+[[gnu::flatten]] std::vector<double> NeuroTask::response(const NeuroNetwork& network,
+                                                         const Episode& episode) const {
   Stepper step = plant;
   NeuroLaw law;
   std::vector<double> outputs;

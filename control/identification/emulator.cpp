@@ -83,11 +83,11 @@ StaticNetwork train_network(NetworkKind kind, const Eigen::MatrixXd& patterns,
   Perceptron perceptron(sizes, options.activation, Activation::kIdentity, random);
   for (int epoch = 0; epoch < options.epochs; ++epoch) {
     const double progress = (epoch + 1.0) / options.epochs;
+    const Perceptron::Training training{.rate = 0.04 * std::pow(0.03, progress)};
     for (Eigen::Index draw = 0; draw < std::max<Eigen::Index>(patterns.cols(), 3000); ++draw) {
       const auto i =
           static_cast<Eigen::Index>(random() % static_cast<std::uint64_t>(patterns.cols()));
-      perceptron.train(patterns.col(i), targets.segment(i, 1),
-                       {.rate = 0.04 * std::pow(0.03, progress)});
+      perceptron.train(patterns.col(i), targets.segment(i, 1), training);
     }
     consider(Perceptron(perceptron.layers), progress);
   }

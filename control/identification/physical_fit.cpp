@@ -48,28 +48,30 @@ class OutputError {
   // The best of a coarse grid of time constants and delays, each with its least-squares gain.
   Candidate scan() {
     Candidate best{{kGainTerm, kTimeTerm, kDelayTerm}};
+    Eigen::VectorXd run;
     for (double time_s = grid_.period_s; time_s < duration_s(); time_s *= 2.5) {
       for (const double delay_s : {grid_.period_s / 4, time_s / 3}) {
         PhysicalModel model{.gain = speed_peak_ / input_peak_,
                             .time_constant_s = time_s,
                             .delay_s = std::min(delay_s, duration_s() / 8)};
-        const Eigen::ArrayXd unit = errors(model) + measured_;
-        const double scale = (unit * measured_).sum() / unit.square().sum();
+        predict(model, run);
+        const double scale = run.dot(measured_.matrix()) / run.squaredNorm();
         if (std::isnormal(scale)) model.gain *= scale;
-        const double cost = residuals(model).squaredNorm();
+        fill_residuals(model, run);
+        const double cost = run.squaredNorm();
         if (cost < best.cost) best = {best.terms, model, cost};
       }
     }
     return best;
   }
 
-  Candidate refine(Candidate candidate) {
+  [[nodiscard]] Candidate refine(Candidate candidate) const {
     const Eigen::VectorXd units = units_of(candidate);
     const auto model_at = [&](const Eigen::VectorXd& x) {
       return moved(candidate, x.cwiseProduct(units));
     };
     const LeastSquaresFit fit = least_squares(
-        [&](const Eigen::VectorXd& x, Eigen::VectorXd& out) { out = residuals(model_at(x)); },
+        [&](const Eigen::VectorXd& x, Eigen::VectorXd& out) { fill_residuals(model_at(x), out); },
         measured_.size(), Eigen::VectorXd::Zero(units.size()));
     Candidate result{candidate.terms, model_at(fit.parameters), fit.sum_of_squares};
     // A delay that presses against zero would hold up every other parameter.
@@ -81,7 +83,9 @@ class OutputError {
 
   // Only what lies far beyond the model's ordinary errors is an outlier.
   void rescale_outliers(const PhysicalModel& model) {
-    const Eigen::ArrayXd sizes = errors(model).abs();
+    Eigen::VectorXd sizes;
+    predict(model, sizes);
+    sizes = (sizes.array() - measured_).abs();
     outlier_ = std::max(0.1 * speed_peak_, 6 * quantile({sizes.begin(), sizes.end()}, 0.9));
   }
 
@@ -172,16 +176,28 @@ class OutputError {
     return model;
   }
 
-  [[nodiscard]] Eigen::ArrayXd errors(const PhysicalModel& model) const {
-    const std::vector<double> run =
-        free_run(PhysicalRun(model, grid_.period_s, grid_.speed.front()), grid_);
-    return Eigen::Map<const Eigen::ArrayXd>(run.data(), measured_.size()) - measured_;
+  [[gnu::flatten]] void predict(const PhysicalModel& model, Eigen::VectorXd& speeds) const {
+    speeds.resize(measured_.size());
+    free_run(PhysicalRun(model, grid_.period_s, grid_.speed.front()), grid_,
+             {speeds.data(), grid_.speed.size()});
   }
 
   // Geman and McClure's loss: squares for small errors, and a ceiling for large ones.
+  [[gnu::flatten]] void weigh(Eigen::VectorXd& speeds) const {
+    const auto error = speeds.array() - measured_;
+    const double scale = speed_peak_ / (2 * outlier_);
+    speeds = error / (speed_peak_ * speed_peak_ + (error * scale).square()).sqrt();
+  }
+
+  void fill_residuals(const PhysicalModel& model, Eigen::VectorXd& result) const {
+    predict(model, result);
+    weigh(result);
+  }
+
   [[nodiscard]] Eigen::VectorXd residuals(const PhysicalModel& model) const {
-    const Eigen::ArrayXd error = errors(model);
-    return error / speed_peak_ * (1 + (error / (2 * outlier_)).square()).rsqrt();
+    Eigen::VectorXd result;
+    fill_residuals(model, result);
+    return result;
   }
 
   const Grid& grid_;
@@ -192,16 +208,24 @@ class OutputError {
 };
 
 // Adds the most useful term for as long as one earns its place by Schwarz's criterion.
-Candidate grow(OutputError& problem, Candidate best) {
+Candidate grow(const OutputError& problem, Candidate best, const RunTasks& run_tasks) {
   std::vector<int> terms{kDelayTerm, kLagTerm, kOffsetTerm, kFrictionTerm, kSaturationTerm};
   // One way, a dead zone is the same as friction.
   if (problem.is_two_way()) terms.push_back(kDeadZoneTerm);
   for (std::size_t round = 0; round < terms.size(); ++round) {
     const double samples = std::max(problem.independent_samples(best.model), 200.0);
     Candidate next{.cost = best.cost * std::exp(-std::log(samples) / samples)};
+    std::vector<Candidate> trials;
     for (const int term : terms) {
-      if (std::ranges::count(best.terms, term) > 0) continue;
-      const Candidate tried = problem.refine(problem.with_term(best, term));
+      if (std::ranges::count(best.terms, term) == 0)
+        trials.push_back(problem.with_term(best, term));
+    }
+    // The last take longest, so they start first.
+    run_tasks(trials.size(), [&](std::size_t i) {
+      Candidate& trial = trials[trials.size() - 1 - i];
+      trial = problem.refine(trial);
+    });
+    for (const Candidate& tried : trials) {
       if (tried.cost < next.cost && problem.shows_its_saturation(tried.model)) next = tried;
     }
     if (next.terms.empty()) break;
@@ -212,11 +236,11 @@ Candidate grow(OutputError& problem, Candidate best) {
 
 }  // namespace
 
-PhysicalFit fit_physical_model(const Grid& grid) {
+PhysicalFit fit_physical_model(const Grid& grid, const RunTasks& run_tasks) {
   OutputError problem(grid);
   Candidate best = problem.refine(problem.scan());
   problem.rescale_outliers(best.model);
-  best = grow(problem, problem.refine(best));
+  best = grow(problem, problem.refine(best), run_tasks);
 
   PhysicalFit fit{best.model};
   const Eigen::VectorXd errors = problem.standard_errors(best);

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <array>
+#include <cstddef>
+#include <functional>
 #include <optional>
 #include <string_view>
 
@@ -29,9 +31,13 @@ struct PhysicalFit {
   std::array<std::optional<double>, kPhysicalParameters.size()> uncertainty;
 };
 
+// Calls task(0) to task(count − 1), in any order and on any threads.
+using RunTasks =
+    std::function<void(std::size_t count, const std::function<void(std::size_t)>& task)>;
+
 // Output-error least squares that gives gross outliers little weight. It starts from gain, time
 // constant and delay, and adds only the parameters that the data call for. Throws
 // std::invalid_argument if the input or the speed shows nothing.
-PhysicalFit fit_physical_model(const Grid& grid);
+PhysicalFit fit_physical_model(const Grid& grid, const RunTasks& run_tasks);
 
 }  // namespace motord::control

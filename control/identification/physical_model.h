@@ -67,8 +67,12 @@ class PhysicalRun {
     const double felt = std::clamp(delay_.step(input), -model_.saturation, model_.saturation);
     const double drive = model_.gain * beyond(felt, model_.dead_zone) + model_.offset;
     const double mean = drive + (lagged_ - drive) * lag_mean_;
-    lagged_ = drive + (lagged_ - drive) * lag_decay_;
-    return speed_ = beyond(speed_ + intake_ * (mean - speed_), intake_ * model_.friction);
+    lagged_ = lagged_ * lag_decay_ + drive * (1 - lag_decay_);
+    // Branches, and not a clamp: a fit runs this millions of times, and each speed awaits the last.
+    const double kept = (1 - intake_) * speed_;
+    const double forward = kept + intake_ * (mean - model_.friction);
+    if (forward > 0) return speed_ = forward;
+    return speed_ = std::min(kept + intake_ * (mean + model_.friction), 0.0);
   }
 
  private:

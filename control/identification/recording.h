@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <functional>
 #include <span>
+#include <utility>
 #include <vector>
 
 namespace motord::control {
@@ -39,14 +40,18 @@ using Stepper = std::function<double(double)>;
 
 // From the first speed on, the model's own speeds as they would have been measured.
 template <class Step>
-std::vector<double> free_run(Step step, const Grid& grid) {
-  std::vector<double> speeds(grid.speed.size(), grid.speed.front());
-  double before = grid.speed.front();
+void free_run(Step step, const Grid& grid, std::span<double> speeds) {
+  double before = speeds[0] = grid.speed.front();
   for (std::size_t k = 1; k < speeds.size(); ++k) {
     const double now = step(grid.input[k - 1]);
     speeds[k] = grid.differenced ? (before + now) / 2 : now;
     before = now;
   }
+}
+template <class Step>
+std::vector<double> free_run(Step step, const Grid& grid) {
+  std::vector<double> speeds(grid.speed.size());
+  free_run(std::move(step), grid, speeds);
   return speeds;
 }
 

@@ -6,6 +6,7 @@
 #include <cstddef>
 
 #include "control/bench_scale.h"
+#include "control/networks/quick_tanh.h"
 
 namespace motord::control {
 
@@ -30,7 +31,7 @@ struct NeuroNetwork {
       const double* w = &weights[5 * unit];
       const double excitation = input_scale * (w[0] * inputs[0] + w[1] * inputs[1] +
                                                w[2] * inputs[2] + kBiasInput * w[3]);
-      sum += w[4] * (2 / (1 + std::exp(-excitation)) - 1);
+      sum += w[4] * quick_tanh(excitation / 2);  // The sigmoid, from −1 to 1.
     }
     return output_scale * (sum + input_scale * kBiasInput * weights[5 * hidden]);
   }

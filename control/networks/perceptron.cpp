@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "control/networks/quick_tanh.h"
+
 namespace motord::control {
 namespace {
 
@@ -22,7 +24,7 @@ Activated activate(Activation activation, double x) {
       return {y, y * (1 - y)};
     }
     case Activation::kTanh: {
-      const double y = std::tanh(x);
+      const double y = quick_tanh(x);
       return {y, 1 - y * y};
     }
     case Activation::kGaussian: {
@@ -35,8 +37,9 @@ Activated activate(Activation activation, double x) {
   return {x, 1};
 }
 
-Eigen::VectorXd excite(const Perceptron::Layer& layer, const Eigen::VectorXd& input) {
-  return layer.weights.leftCols(input.size()).lazyProduct(input) + layer.weights.rightCols<1>();
+void excite(const Perceptron::Layer& layer, const Eigen::Ref<const Eigen::VectorXd>& input,
+            Eigen::VectorXd& result) {
+  result = layer.weights.leftCols(input.size()).lazyProduct(input) + layer.weights.rightCols<1>();
 }
 
 }  // namespace
@@ -53,41 +56,51 @@ Perceptron::Perceptron(const std::vector<int>& sizes, Activation hidden, Activat
 
 Eigen::VectorXd Perceptron::operator()(const Eigen::VectorXd& input) const {
   Eigen::VectorXd signal = input;
+  Eigen::VectorXd next;
   for (const Layer& layer : layers) {
-    signal = excite(layer, signal);
+    excite(layer, signal, next);
+    signal.swap(next);
     for (double& x : signal) x = activate(layer.activation, x).value;
   }
   return signal;
 }
 
-double Perceptron::train(const Eigen::VectorXd& input, const Eigen::VectorXd& target,
+double Perceptron::train(const Eigen::Ref<const Eigen::VectorXd>& input,
+                         const Eigen::Ref<const Eigen::VectorXd>& target,
                          const Training& training) {
-  std::vector<Eigen::VectorXd> signals{input};
-  std::vector<Eigen::VectorXd> slopes;
-  for (const Layer& layer : layers) {
-    Eigen::VectorXd signal = excite(layer, signals.back());
-    Eigen::VectorXd& slope = slopes.emplace_back(signal.size());
-    for (Eigen::Index i = 0; i < signal.size(); ++i) {
-      const Activated neuron = activate(layer.activation, signal(i));
-      signal(i) = neuron.value;
-      slope(i) = neuron.slope;
+  const auto input_of = [&](std::size_t layer) -> Eigen::Ref<const Eigen::VectorXd> {
+    if (layer == 0) return input;
+    return workspaces_[layer - 1].signal;
+  };
+  workspaces_.resize(layers.size());
+  for (std::size_t i = 0; i < layers.size(); ++i) {
+    Workspace& work = workspaces_[i];
+    excite(layers[i], input_of(i), work.signal);
+    work.slope.resize(work.signal.size());
+    for (Eigen::Index neuron = 0; neuron < work.signal.size(); ++neuron) {
+      const Activated activated = activate(layers[i].activation, work.signal(neuron));
+      work.signal(neuron) = activated.value;
+      work.slope(neuron) = activated.slope;
     }
-    signals.push_back(std::move(signal));
-    if (changes_.size() < layers.size())
-      changes_.emplace_back(Eigen::MatrixXd::Zero(layer.weights.rows(), layer.weights.cols()));
   }
 
-  Eigen::VectorXd blame = target - signals.back();
-  const double square_error = blame.squaredNorm();
+  workspaces_.back().delta = target - workspaces_.back().signal;
+  const double square_error = workspaces_.back().delta.squaredNorm();
   if (!std::isfinite(square_error)) return square_error;
   for (std::size_t i = layers.size(); i-- > 0;) {
-    const Eigen::VectorXd delta = blame.cwiseProduct(slopes[i]);
-    const Eigen::Index inputs = signals[i].size();
-    blame = layers[i].weights.leftCols(inputs).transpose().lazyProduct(delta);
-    changes_[i] *= training.momentum;
-    changes_[i].leftCols(inputs) += training.rate * delta.lazyProduct(signals[i].transpose());
-    changes_[i].rightCols<1>() += training.rate * delta;
-    layers[i].weights += changes_[i];
+    Workspace& work = workspaces_[i];
+    Eigen::MatrixXd& weights = layers[i].weights;
+    const auto signal = input_of(i);
+    work.delta.array() *= work.slope.array();
+    if (i > 0)
+      workspaces_[i - 1].delta =
+          weights.leftCols(signal.size()).transpose().lazyProduct(work.delta);
+    if (work.change.size() == 0) work.change.setZero(weights.rows(), weights.cols());
+    for (Eigen::Index column = 0; column < weights.cols(); ++column) {
+      const double step = training.rate * (column < signal.size() ? signal(column) : 1);
+      work.change.col(column) = training.momentum * work.change.col(column) + step * work.delta;
+    }
+    weights += work.change;
   }
   return square_error;
 }

@@ -29,13 +29,20 @@ class Perceptron {
 
   [[nodiscard]] Eigen::VectorXd operator()(const Eigen::VectorXd& input) const;
   // Returns the squared error from before the step. A step neuron learns by the perceptron rule.
-  double train(const Eigen::VectorXd& input, const Eigen::VectorXd& target,
-               const Training& training);
+  double train(const Eigen::Ref<const Eigen::VectorXd>& input,
+               const Eigen::Ref<const Eigen::VectorXd>& target, const Training& training);
 
   std::vector<Layer> layers;
 
  private:
-  std::vector<Eigen::MatrixXd> changes_;
+  // What training keeps for a layer, so that a step allocates nothing.
+  struct Workspace {
+    Eigen::VectorXd signal;
+    Eigen::VectorXd slope;
+    Eigen::VectorXd delta;
+    Eigen::MatrixXd change;
+  };
+  std::vector<Workspace> workspaces_;
 };
 
 // From −1 to 1. The standard's distributions differ between libraries, and a seed must not.

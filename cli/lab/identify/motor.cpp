@@ -7,6 +7,7 @@
 #include "cli/lab/identify/fitting.h"
 #include "cli/lab/model_file.h"
 #include "cli/output/terminal.h"
+#include "cli/parallel.h"
 #include "control/identification/physical_fit.h"
 
 namespace motord::cli {
@@ -38,7 +39,7 @@ ExitStatus identify_motor(Invocation& invocation, const IdentifyOptions& options
   const double period_s = control::usual_period_s(recording, fitted);
   const control::Grid grid =
       control::liveliest_part(control::on_grid(recording, fitted, period_s), kMostFittedPoints);
-  const control::PhysicalFit fit = control::fit_physical_model(grid);
+  const control::PhysicalFit fit = control::fit_physical_model(grid, run_on_all_cores);
   const double peak_input = control::peak_of(grid.input);
   SavedModel saved{fit.model, fit.model, options.full_input.value_or(std::max(peak_input, 1.0)),
                    options.rpm_per_unit};

@@ -9,6 +9,12 @@
 namespace motord::control {
 namespace {
 
+PhysicalFit fitted_in_turn(const Grid& grid) {
+  return fit_physical_model(grid, [](std::size_t count, const auto& task) {
+    for (std::size_t i = 0; i < count; ++i) task(i);
+  });
+}
+
 // Random steps about `centre`, with noise on the speed.
 Grid steps_of(const PhysicalModel& model, double centre, double swing) {
   std::mt19937_64 random(5);
@@ -26,7 +32,7 @@ constexpr PhysicalModel kSticky{
 TEST(PhysicalFit, FindsEachParameterWithinItsUncertaintyDespiteOutliers) {
   Grid grid = steps_of(kSticky, 0, 12);
   for (std::size_t k = 53; k < 3000; k += 150) grid.speed[k] += 400;
-  const PhysicalFit fit = fit_physical_model(grid);
+  const PhysicalFit fit = fitted_in_turn(grid);
   EXPECT_EQ(fit.model.saturation, HUGE_VAL);
   for (std::size_t i = 0; i + 1 < kPhysicalParameters.size(); ++i) {
     const auto [name, member] = kPhysicalParameters[i];
@@ -37,12 +43,12 @@ TEST(PhysicalFit, FindsEachParameterWithinItsUncertaintyDespiteOutliers) {
 }
 
 TEST(PhysicalFit, SaysThatOneWayDataCannotShowADeadZone) {
-  EXPECT_FALSE(fit_physical_model(steps_of(kSticky, 8, 3)).uncertainty[6]);
+  EXPECT_FALSE(fitted_in_turn(steps_of(kSticky, 8, 3)).uncertainty[6]);
 }
 
 TEST(NeuralModels, EachFollowsAStickyMotorInFreeRunAtAnyPeriod) {
   const Grid grid = steps_of(kSticky, 8, 3);
-  const PhysicalModel rough = fit_physical_model(grid).model;
+  const PhysicalModel rough = fitted_in_turn(grid).model;
   const auto expect_fit = [&](const auto& model, const LearningCurve& curve) {
     EXPECT_GT(fit_percent(grid.speed, free_run(model.start(grid.period_s, 0), grid)), 85);
     const Stepper fine = model.start(grid.period_s / 2, 0);
