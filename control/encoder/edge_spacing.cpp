@@ -6,26 +6,20 @@
 namespace motord::control {
 
 // Without a table for the whole turn, the four edges of a cycle are still worth learning.
+int EdgeSpacing::cell_count(const BenchScale& scale) {
+  const int counts = scale.counts_per_rotor_rev;
+  return counts % 4 == 0 && counts <= kMostCells ? counts : 4;
+}
+
 EdgeSpacing::EdgeSpacing(const BenchScale& scale)
     : learning_(scale.learn_edge_spacing),
-      cell_count_(scale.counts_per_rotor_rev % 4 == 0 && scale.counts_per_rotor_rev <= kMostCells
-                      ? scale.counts_per_rotor_rev
-                      : 4),
+      cell_count_(cell_count(scale)),
       width_sum_(cell_count_),
       count_s_(1 / scale.counts_per_s_at_no_load()) {}
 
-int EdgeSpacing::cell_index(std::int64_t count) const {
-  const auto index = static_cast<int>(count % cell_count_);
-  return index < 0 ? index + cell_count_ : index;
-}
-
-double EdgeSpacing::width_before(const Step& step) const {
-  return cells_[cell_index(step.count - step.direction)].width;
-}
-
-PositionFix EdgeSpacing::update(const StepHistory& history, std::int64_t now_ns) {
+[[gnu::flatten]] PositionFix EdgeSpacing::update(const StepHistory& history, std::int64_t now_ns) {
   // Older edges would add delay rather than precision.
-  constexpr double kAveragedS = 1e-3;
+  constexpr std::int64_t kAveragedNs = 1'000'000;
   // What remains of the table's own error, which averaging over a tick does not remove.
   constexpr double kTableErrorCounts = 0.006;
 
@@ -40,35 +34,47 @@ PositionFix EdgeSpacing::update(const StepHistory& history, std::int64_t now_ns)
   constexpr int kLossMemorySteps = 20'000;
   constexpr double kLossSlack = 1.5;
   lossy_steps_left_ = std::max(lossy_steps_left_ - fresh_steps, 0);
-  PositionFix fix;
-  const double unit = count_s_ * cell_count_ / width_sum_;
   int timed = 0;
-  for (int age = 0; age < fresh_steps; ++age) {
-    const Step& step = history.back(age);
-    if (!step.timed) lossy_steps_left_ = kLossMemorySteps;
-    const double age_s = static_cast<double>(now_ns - step.time_ns) * 1e-9;
-    if (step.timed && (timed == 0 || age_s < kAveragedS)) {
+  bool reversed = false;
+  double advance_counts = 0;
+  double position_sum_counts = 0;
+  double age_sum_ns = 0;
+  double square_age_sum_ns2 = 0;
+  const auto steps = history.steps();
+  for (auto step = steps.begin(); step != steps.begin() + fresh_steps; ++step) {
+    const std::int64_t age_ns = now_ns - step->time_ns;
+    if (!step->timed) {
+      lossy_steps_left_ = kLossMemorySteps;
+    } else if (age_ns < kAveragedNs || timed == 0) {
       ++timed;
-      fix.mean_position -= fix.advance;
-      fix.mean_age_s += age_s;
-      fix.mean_square_age_s2 += age_s * age_s;
+      position_sum_counts -= advance_counts;
+      age_sum_ns += static_cast<double>(age_ns);
+      square_age_sum_ns2 += square(static_cast<double>(age_ns));
     }
     // After a reversal the shaft is back at the edge that it last crossed.
-    if (step.direction == history.back(age + 1).direction) {
-      fix.advance += step.direction * width_before(step) * unit;
+    if (step->direction != step[1].direction) {
+      reversed = true;
+      // From here on, count in the older steps' direction.
+      advance_counts = -advance_counts;
+      position_sum_counts = -position_sum_counts;
     } else {
-      fix.reversed = true;
+      advance_counts += width_before(*step);
     }
   }
-  fix.fresh = timed > 0;
+  const double unit = count_s_ * cell_count_ / width_sum_;
+  const double signed_unit = steps[fresh_steps].direction * unit;
   const double share = 1.0 / std::max(timed, 1);
-  fix.mean_position *= share;
-  fix.mean_age_s *= share;
-  fix.mean_square_age_s2 *= share;
+  PositionFix fix{.fresh = timed > 0,
+                  .reversed = reversed,
+                  .advance = advance_counts * signed_unit,
+                  .mean_position = position_sum_counts * signed_unit * share,
+                  .mean_age_s = age_sum_ns * 1e-9 * share,
+                  .mean_square_age_s2 = square_age_sum_ns2 / (std::max(timed, 1) * 1e18)};
   fix.variance = (noise_counts2_ * share + square(kTableErrorCounts)) * square(count_s_);
 
   const Step& newest = history.back(0);
-  const double width = cells_[cell_index(newest.count)].width * unit;
+  const double width =
+      cells_[history.cell_of(std::int64_t{newest.cell_left} + newest.direction)].width * unit;
   fix.cell_low = newest.direction > 0 ? 0 : -width;
   fix.cell_high = fix.cell_low + width;
   // Where edges get lost, one that does not come says little.
@@ -100,41 +106,44 @@ void EdgeSpacing::learn_widths(const StepHistory& history, int fresh_steps) {
   const double sample_variance =
       square(0.01) + square(kJitterS * counts_per_s) + ripple_variance + square(0.5 * trend);
 
-  double window_counts = width_sum_;
-  if (window != cell_count_) {
+  const auto steps = history.steps();
+  double width_sum = width_sum_;
+  double window_counts = width_sum;
+  const bool whole_turn = window == cell_count_;
+  if (!whole_turn) {
     window_counts = 0;
-    for (int age = 0; age < window; ++age) window_counts += width_before(history.back(age));
+    for (const Step& step : steps.first(window)) window_counts += width_before(step);
   }
-  for (int age = 0; age < fresh_steps; ++age) {
-    const double span_ns = std::max(history.span_ns(age, age + window), 1.0);
-    const double sample = history.span_ns(age + middle, age + middle + 1) * window_counts / span_ns;
-    if (window != cell_count_) {
-      window_counts += width_before(history.back(age + window)) - width_before(history.back(age));
-    }
-    const Step& leaving = history.back(age + middle);
-    Cell& cell = cells_[cell_index(leaving.count - leaving.direction)];
-    // Ripple repeats every turn, so averaging does not get below it.
-    if (!leaving.timed || !history.back(age + middle + 1).timed ||
-        cell.variance < ripple_variance / 8)
-      continue;
+  // Ripple repeats every turn, so averaging does not get below it.
+  const double least_variance = ripple_variance / 8;
+  for (auto step = steps.begin(); step != steps.begin() + fresh_steps; ++step) {
+    const Step& leaving = step[middle];
+    const Step& entering = step[middle + 1];
+    const double span_ns = std::max(static_cast<double>(step->time_ns - step[window].time_ns), 1.0);
+    const double sample =
+        static_cast<double>(leaving.time_ns - entering.time_ns) * window_counts / span_ns;
+    if (!whole_turn) window_counts += width_before(step[window]) - width_before(*step);
+    Cell& cell = cells_[leaving.cell_left];
+    if (!leaving.timed || !entering.timed || cell.variance < least_variance) continue;
     const double gain = cell.variance / (cell.variance + sample_variance);
     const double change = gain * (std::clamp(sample, 0.1, 2.5) - cell.width);
     cell.width += change;
-    width_sum_ += change;
-    cell.variance = cell.variance * (1 - gain) + kDrift;
+    width_sum += change;
+    cell.variance = gain * sample_variance + kDrift;
   }
+  width_sum_ = width_sum;
 }
 
 // The fourth difference of position leaves no real motion, only jitter and the table's error.
 void EdgeSpacing::learn_noise(const StepHistory& history) {
   constexpr double kDifferenceGain = 70;  // 1² + 4² + 6² + 4² + 1².
   if (history.run() < 9) return;
-  std::array<double, 4> pace_ns{};
-  for (int age = 0; age < 4; ++age) {
-    if (!history.back(age + 1).timed) return;
-    pace_ns[age] = history.span_ns(age, age + 1) / width_before(history.back(age));
-  }
-  const double difference = (pace_ns[0] - 3 * pace_ns[1] + 3 * pace_ns[2] - pace_ns[3]) /
+  const auto steps = history.steps();
+  if (!steps[1].timed || !steps[2].timed || !steps[3].timed || !steps[4].timed) return;
+  const auto pace_ns = [&](int age) {
+    return history.span_ns(age, age + 1) / width_before(steps[age]);
+  };
+  const double difference = (pace_ns(0) - 3 * pace_ns(1) + 3 * pace_ns(2) - pace_ns(3)) /
                             std::max(history.span_ns(0, 4) / 4, 1.0);
   const double sample = std::min(square(difference) / kDifferenceGain, 9 * noise_counts2_ + 1e-5);
   noise_counts2_ += (std::min(sample, 0.25) - noise_counts2_) / 48;

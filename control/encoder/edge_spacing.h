@@ -29,6 +29,9 @@ class EdgeSpacing {
  public:
   explicit EdgeSpacing(const BenchScale& scale);
 
+  // How many counts the table holds; the history must number its steps so.
+  static int cell_count(const BenchScale& scale);
+
   PositionFix update(const StepHistory& history, std::int64_t now_ns);
 
  private:
@@ -36,8 +39,7 @@ class EdgeSpacing {
     double width = 1;  // In counts.
     double variance = square(0.2);
   };
-  [[nodiscard]] int cell_index(std::int64_t count) const;
-  [[nodiscard]] double width_before(const Step& step) const;
+  [[nodiscard]] double width_before(const Step& step) const { return cells_[step.cell_left].width; }
   void learn_widths(const StepHistory& history, int fresh_steps);
   void learn_noise(const StepHistory& history);
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <span>
 
 #include "control/bench_scale.h"
 #include "control/encoder/edge_spacing.h"
@@ -28,9 +29,12 @@ inline double speed_window_s(const BenchScale& scale) { return std::max(scale.pe
 class Encoder {
  public:
   Encoder(const BenchScale& scale, QuadratureDecoder::Start start)
-      : scale_(scale), decoder_(start), spacing_(scale) {}
+      : scale_(scale), decoder_(start, EdgeSpacing::cell_count(scale)), spacing_(scale) {}
 
-  void add(const LineEdge& edge) { decoder_.add(edge); }
+  template <class Edge, class IsOnB>
+  void add(std::span<const Edge> edges, IsOnB is_on_b) {
+    decoder_.add(edges, is_on_b);
+  }
 
   EncoderReading read(std::int64_t now_ns) {
     decoder_.decode(now_ns);

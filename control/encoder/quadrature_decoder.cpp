@@ -19,9 +19,10 @@ unsigned phase_after(unsigned phase, std::int64_t move) {
 
 }  // namespace
 
-QuadratureDecoder::QuadratureDecoder(Start start)
+QuadratureDecoder::QuadratureDecoder(Start start, int cells)
     : sign_(start.invert ? -1 : 1),
-      phase_((start.level_b ? 2U : 0U) + (start.level_a != start.level_b ? 1U : 0U)) {}
+      phase_((start.level_b ? 2U : 0U) + (start.level_a != start.level_b ? 1U : 0U)),
+      history_(cells) {}
 
 void QuadratureDecoder::add(const LineEdge& edge) {
   if (batch_size_ == kBatchCapacity) decode_batch();
@@ -35,8 +36,18 @@ void QuadratureDecoder::add(const LineEdge& edge) {
   if (place != batch_size_ - 1) ++counts_.reordered;
 }
 
+void QuadratureDecoder::advance_expected(std::int64_t steps) {
+  const bool first_on_b = (phase_ % 2 == 1) == (direction_ > 0);
+  const std::int64_t on_b = (steps + (first_on_b ? 1 : 0)) / 2;
+  counts_.on_b += on_b;
+  counts_.on_a += steps - on_b;
+  next_sequence_ += steps;
+  phase_ = phase_after(phase_, direction_ * steps);
+  count_ += sign_ * direction_ * steps;
+}
+
 void QuadratureDecoder::decode(std::int64_t now_ns) {
-  decode_batch();
+  if (batch_size_ > 0) decode_batch();
   if (doubtful_reversal_ && now_ns >= doubt_until_ns_) settle_doubtful_reversal(nullptr);
   if (awaited_ > 0 && now_ns >= awaited_until_ns_) {
     counts_.lost += awaited_;
@@ -174,11 +185,12 @@ void QuadratureDecoder::advance(std::int64_t time_ns, std::int64_t move, int dir
   const std::int64_t steps = history_.total() > 0 ? move * direction : 1;
   for (std::int64_t left = std::min(steps - 1, kMostInterpolatedSteps); left > 0; --left) {
     history_.push({.time_ns = time_ns - (time_ns - from_ns) / steps * left,
-                   .count = count_ - heading * left,
+                   .cell_left = history_.cell_of(count_ - heading * (left + 1)),
                    .direction = heading,
                    .timed = false});
   }
-  history_.push({.time_ns = time_ns, .count = count_, .direction = heading});
+  history_.push(
+      {.time_ns = time_ns, .cell_left = history_.cell_of(count_ - heading), .direction = heading});
 }
 
 }  // namespace motord::control

@@ -1,8 +1,10 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <optional>
+#include <span>
 
 #include "control/encoder/step_history.h"
 
@@ -34,10 +36,23 @@ class QuadratureDecoder {
     bool level_b = false;
     bool invert = false;
   };
-  explicit QuadratureDecoder(Start start);
+  // Steps are numbered within a turn of `cells` counts.
+  explicit QuadratureDecoder(Start start, int cells = 4);
 
   // Add every edge of one read, then decode them.
   void add(const LineEdge& edge);
+  // The same for a read of any type that has LineEdge's other fields. Far cheaper while in order.
+  template <class Edge, class IsOnB>
+  void add(std::span<const Edge> edges, IsOnB is_on_b) {
+    const std::span<const Edge> expected = edges.first(count_expected(edges, is_on_b));
+    if (!expected.empty()) {
+      history_.extend(expected);
+      advance_expected(std::ssize(expected));
+    }
+    for (const Edge& edge : edges.subspan(expected.size())) {
+      add({edge.time_ns, edge.sequence, is_on_b(edge), edge.level});
+    }
+  }
   void decode(std::int64_t now_ns);
 
   [[nodiscard]] std::int64_t count() const { return count_; }
@@ -45,6 +60,37 @@ class QuadratureDecoder {
   [[nodiscard]] const EdgeCounts& counts() const { return counts_; }
 
  private:
+  struct Change {
+    bool on_b;
+    bool level;
+  };
+  // By the phase that the shaft leaves.
+  static constexpr std::array<Change, 4> kForward{
+      {{false, true}, {true, true}, {false, false}, {true, false}}};
+  static constexpr std::array<Change, 4> kBackward{
+      {{true, true}, {false, false}, {true, false}, {false, true}}};
+
+  // How many of the first edges are just those that a shaft would give by turning on.
+  template <class Edge, class IsOnB>
+  std::size_t count_expected(std::span<const Edge> edges, IsOnB is_on_b) const {
+    if (batch_size_ > 0 || doubtful_reversal_ || history_.total() == 0) return 0;
+    const auto& expected = direction_ > 0 ? kForward : kBackward;
+    std::int64_t previous_ns = history_.back(0).time_ns;
+    std::uint32_t sequence = next_sequence_;
+    unsigned phase = phase_;
+    for (const Edge& edge : edges.first(std::min<std::size_t>(edges.size(), kBatchCapacity))) {
+      if (edge.sequence != sequence || is_on_b(edge) != expected[phase].on_b ||
+          edge.level != expected[phase].level ||
+          static_cast<std::uint64_t>(edge.time_ns - previous_ns) >= StepHistory::kRestNs) {
+        break;
+      }
+      previous_ns = edge.time_ns;
+      ++sequence;
+      phase = (phase + direction_) % 4;
+    }
+    return sequence - next_sequence_;
+  }
+  void advance_expected(std::int64_t steps);
   [[nodiscard]] bool lands_on_line(const LineEdge& edge, std::int64_t move, int direction) const;
   [[nodiscard]] bool explains(const LineEdge& edge, std::int64_t move, int direction) const;
   [[nodiscard]] std::optional<double> steady_interval_ns() const;

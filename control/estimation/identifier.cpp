@@ -68,7 +68,7 @@ void Identifier::set_weights() {
   weights.c << gain * kAccelScale / kCurrentScale, -gain * kAccelScale * model_.friction;
 }
 
-void Identifier::update(const Interval& interval, const EncoderReading& encoder) {
+[[gnu::flatten]] void Identifier::update(const Interval& interval, const EncoderReading& encoder) {
   // With neither drive nor motion, nothing keeps the estimate of the load true.
   if (!interval.duty && encoder.at_rest()) shaft_.filter().reset(0);
   const double before_pu = filter().speed_pu();

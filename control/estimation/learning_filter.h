@@ -32,9 +32,11 @@ class LearningFilter {
     const auto surprise = filter_.compare(fix);
     if (!surprise) return Gradient::Zero();
     learn = learn && surprise->timed;
-    const Gradient gradient = sensitivity_.lazyProduct(surprise->observes);
+    const Gradient gradient = product(sensitivity_, surprise->observes);
     const auto correction = filter_.correct(*surprise, learn ? learner_.aim(gradient) : 0);
-    sensitivity_.noalias() -= gradient.lazyProduct(correction.gain.transpose());
+    sensitivity_.col(0) -= gradient * correction.gain(0);
+    sensitivity_.col(1) -= gradient * correction.gain(1);
+    sensitivity_.col(2) -= gradient * correction.gain(2);
     return learn ? learner_.step(surprise->error, correction.variance) : Gradient::Zero();
   }
 

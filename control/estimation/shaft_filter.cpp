@@ -7,20 +7,43 @@
 
 namespace motord::control {
 
+inline Eigen::Vector3d ShaftFilter::Covariance::times(const Eigen::Vector3d& u) const {
+  return {xx * u(0) + xv * u(1) + xa * u(2), xv * u(0) + vv * u(1) + va * u(2),
+          xa * u(0) + va * u(1) + aa * u(2)};
+}
+
+inline void ShaftFilter::Covariance::add(const Eigen::Vector3d& u, double scale) {
+  xx += scale * u(0) * u(0);
+  xv += scale * u(0) * u(1);
+  xa += scale * u(0) * u(2);
+  vv += scale * u(1) * u(1);
+  va += scale * u(1) * u(2);
+  aa += scale * u(2) * u(2);
+}
+
 void ShaftFilter::reset(double speed_pu) {
   state_ << 0, speed_pu, 0;
-  covariance_ = Eigen::Vector3d(square(1e-4), square(0.01), square(0.3)).asDiagonal();
+  covariance_ = {.xx = square(1e-4), .vv = square(0.01), .aa = square(0.3)};
   restlessness_ = 1;
 }
 
 void ShaftFilter::predict(double accel_pu_s, double dt_s) {
-  const Eigen::Vector3d push(dt_s * dt_s / 2, dt_s, 1);
-  Eigen::Matrix3d transition;
-  transition << 1, dt_s, push(0), 0, 1, dt_s, 0, 0, 1;
-  state_ = transition * state_;
-  state_.head<2>() += push.head<2>() * accel_pu_s;
-  covariance_(2, 2) += restlessness_ * dt_s;
-  covariance_ = transition * covariance_ * transition.transpose();
+  // The first two rows of the transition F; the third leaves the acceleration as it is.
+  const auto position = [&](double x, double v, double a) {
+    return x + dt_s * v + dt_s * dt_s / 2 * a;
+  };
+  const auto speed = [&](double v, double a) { return v + dt_s * a; };
+  state_(0) = position(state_(0), state_(1), state_(2) + accel_pu_s);
+  state_(1) = speed(state_(1), state_(2) + accel_pu_s);
+
+  // P ← F P Fᵀ
+  Covariance& p = covariance_;
+  p.aa += restlessness_ * dt_s;
+  const double xx = position(p.xx, p.xv, p.xa);
+  const double xv = position(p.xv, p.vv, p.va);
+  const double xa = position(p.xa, p.va, p.aa);
+  const double va = speed(p.va, p.aa);
+  p = {position(xx, xv, xa), speed(xv, xa), xa, speed(speed(p.vv, p.va), va), va, p.aa};
   predicted_accel_pu_s_ = accel_pu_s;
   untimed_s_ += dt_s;
 }
@@ -30,7 +53,7 @@ std::optional<ShaftFilter::Surprise> ShaftFilter::compare(const PositionFix& fix
   const double width = fix.cell_high - fix.cell_low;
   if (fix.fresh) {
     // A Hall sensor switches at a slightly different place on the way back.
-    if (fix.reversed) covariance_(0, 0) += square(0.1 * width);
+    if (fix.reversed) covariance_.xx += square(0.1 * width);
     const Eigen::Vector3d observes(1, -fix.mean_age_s, fix.mean_square_age_s2 / 2);
     const double expected = observes.dot(state_) + observes(2) * predicted_accel_pu_s_;
     return Surprise{observes, fix.mean_position - expected, fix.variance, true};
@@ -39,7 +62,7 @@ std::optional<ShaftFilter::Surprise> ShaftFilter::compare(const PositionFix& fix
   // No edge came, so the shaft is still in its cell. That is news only if the prediction has left
   // the cell, or has become vaguer than the cell is wide.
   const Eigen::Vector3d observes(1, 0, 0);
-  const double doubt = std::sqrt(covariance_(0, 0));
+  const double doubt = std::sqrt(covariance_.xx);
   if (doubt > width / 2) {
     return Surprise{observes, fix.cell_low + width / 2 - state_(0), square(width / 2), false};
   }
@@ -54,28 +77,32 @@ std::optional<ShaftFilter::Surprise> ShaftFilter::compare(const PositionFix& fix
 
 // A surprise far beyond the noise is a sudden load. Expecting one all the time would make the
 // estimate noisy, so doubt is raised only now, and only as far as it takes to explain it.
-void ShaftFilter::allow_for_load_step(const Surprise& surprise, double expected_variance) {
-  constexpr double kStepSigmas = 4;
+void ShaftFilter::allow_for_load_step(const Surprise& surprise, double excess_variance) {
   // The most that one fix may put down to a load, as a share of the stall torque.
   constexpr double kStepDuty = 0.05;
-  const double excess = square(surprise.error / kStepSigmas) - expected_variance;
-  if (excess <= 0) return;
   // It came some time before the edge that last seemed right.
   const double age_s = 1e-3 + std::min(untimed_s_, 0.03);
   const Eigen::Vector3d effect(age_s * age_s / 2, age_s, 1);
   const double seen = std::max(surprise.observes.dot(effect), effect(0) / 4);
-  const double step_variance = std::min(excess / square(seen), square(kStepDuty * gain_per_s_));
-  covariance_ += effect * effect.transpose() * step_variance;
+  const double step_variance =
+      std::min(excess_variance / square(seen), square(kStepDuty * gain_per_s_));
+  covariance_.add(effect, step_variance);
   // What no load could explain is the encoder's doing: an edge that is late, lost or miscounted.
-  covariance_(0, 0) += excess - step_variance * square(seen);
+  covariance_.xx += excess_variance - step_variance * square(seen);
 }
 
-ShaftFilter::Correction ShaftFilter::correct(const Surprise& surprise, double model_variance) {
-  const auto variance = [&] {
-    return surprise.observes.dot(covariance_ * surprise.observes) + surprise.noise;
-  };
-  const double expected_variance = variance() + model_variance;
-  allow_for_load_step(surprise, expected_variance);
+[[gnu::flatten]] ShaftFilter::Correction ShaftFilter::correct(const Surprise& surprise,
+                                                              double model_variance) {
+  constexpr double kStepSigmas = 4;
+  Eigen::Vector3d spread = covariance_.times(surprise.observes);
+  double total = surprise.observes.dot(spread) + surprise.noise;
+  const double expected_variance = total + model_variance;
+  const double excess_variance = square(surprise.error / kStepSigmas) - expected_variance;
+  if (excess_variance > 0) {
+    allow_for_load_step(surprise, excess_variance);
+    spread = covariance_.times(surprise.observes);
+    total = surprise.observes.dot(spread) + surprise.noise;
+  }
   if (surprise.timed) {
     // Surprises that keep their sign mean that the filter lags; ones that alternate, that it is
     // following noise.
@@ -91,11 +118,9 @@ ShaftFilter::Correction ShaftFilter::correct(const Surprise& surprise, double mo
     untimed_s_ = 0;
   }
 
-  const double total = variance();
-  const Eigen::Vector3d gain = covariance_ * surprise.observes / total;
+  const Eigen::Vector3d gain = spread / total;
   state_ += gain * surprise.error;
-  covariance_ -= gain * gain.transpose() * total;
-  covariance_ = covariance_.selfadjointView<Eigen::Lower>();
+  covariance_.add(gain, -total);
   return {gain, total};
 }
 

@@ -39,10 +39,19 @@ class ShaftFilter {
   [[nodiscard]] double position() const { return state_(0); }
 
  private:
-  void allow_for_load_step(const Surprise& surprise, double expected_variance);
+  // A symmetric matrix over position (x), speed (v) and acceleration (a).
+  struct Covariance {
+    double xx = 0, xv = 0, xa = 0, vv = 0, va = 0, aa = 0;
+
+    [[nodiscard]] Eigen::Vector3d times(const Eigen::Vector3d& u) const;
+    // Adds scale × u uᵀ.
+    void add(const Eigen::Vector3d& u, double scale);
+  };
+
+  void allow_for_load_step(const Surprise& surprise, double excess_variance);
 
   Eigen::Vector3d state_;
-  Eigen::Matrix3d covariance_;
+  Covariance covariance_;
   double predicted_accel_pu_s_ = 0;
   double gain_per_s_ = 10;
   double untimed_s_ = 0;     // Since the latest edge.

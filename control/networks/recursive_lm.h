@@ -36,7 +36,7 @@ class RecursiveLm {
   // Takes the gradient for the next step. Returns the variance that the weights add to its error.
   double aim(const Vector<Size>& gradient) {
     if (config_.damping > 0) damp();
-    direction_.noalias() = p_.lazyProduct(gradient);
+    direction_ = product(p_, gradient);
     spread_ = gradient.dot(direction_);
     return spread_;
   }
@@ -46,7 +46,7 @@ class RecursiveLm {
     const double total = config_.forgetting * variance + spread_;
     if (!std::isfinite(error * total) || spread_ < 0 || total <= 0) return Vector<Size>::Zero();
     shrink(direction_, total);
-    if (config_.forgetting < 1) p_ /= config_.forgetting;
+    if (config_.forgetting < 1) p_ *= 1 / config_.forgetting;
     return direction_ * (error / total);
   }
 
@@ -56,7 +56,7 @@ class RecursiveLm {
   // Both factors are the same vector, so P stays exactly symmetric.
   void shrink(const Vector<Size>& along, double total) {
     const Vector<Size> root = along / std::sqrt(total);
-    p_.noalias() -= root.lazyProduct(root.transpose());
+    for (int column = 0; column < Size; ++column) p_.col(column) -= root * root(column);
   }
   void damp() {
     shrink(p_.col(cycle_), config_.forgetting / config_.damping + p_(cycle_, cycle_));

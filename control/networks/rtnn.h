@@ -3,10 +3,21 @@
 #include <Eigen/Core>
 #include <cmath>
 
+#include "control/networks/quick_tanh.h"
+
 namespace motord::control {
 
 template <int Size>
 using Vector = Eigen::Matrix<double, Size, 1>;
+
+// matrix × vector, a column at a time. At these sizes Eigen's own products are half loop overhead.
+template <int Rows, int Columns>
+Vector<Rows> product(const Eigen::Matrix<double, Rows, Columns>& matrix,
+                     const Vector<Columns>& vector) {
+  Vector<Rows> sum = matrix.col(0) * vector(0);
+  for (int column = 1; column < Columns; ++column) sum += matrix.col(column) * vector(column);
+  return sum;
+}
 
 // Baruch's Recurrent Trainable Neural Network:
 //
@@ -48,7 +59,7 @@ class Rtnn {
   const Output& step(const Input& input) {
     input_ = input;
     previous_x_ = x_;
-    x_ = weights.j.cwiseProduct(x_) + weights.b.lazyProduct(input);
+    x_ = weights.j.cwiseProduct(x_) + product(weights.b, input);
     z_ = activation(x_);
     y_ = activation(Output(weights.c.lazyProduct(z_)));
     return y_;
@@ -80,11 +91,9 @@ class Rtnn {
   [[nodiscard]] const Output& y() const { return y_; }
 
  private:
-  // tanh by way of exp, which Eigen vectorises.
   template <int Size>
   static Vector<Size> activation(const Vector<Size>& x) {
-    const Vector<Size> doubled = (2 * x).cwiseMax(-40.0).cwiseMin(40.0);
-    return 1 - 2 / (doubled.array().exp() + 1);
+    return x.unaryExpr([](double value) { return quick_tanh(value); });
   }
   template <int Size>
   static Vector<Size> slope(const Vector<Size>& activated) {

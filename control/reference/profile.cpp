@@ -16,22 +16,29 @@ void ProfilePlayer::start(std::span<const Segment> segments, Demand before) {
   count_ = std::min(segments.size(), kMostSegments);
   std::copy_n(segments.begin(), count_, segments_.begin());
   index_ = 0;
-  start_s_ = 0;
+  end_s_ = 0;
+  end_tick_ = 0;
   before_ = before;
+  begin_segment();
+}
+
+void ProfilePlayer::begin_segment() {
+  if (index_ == count_) return;
+  end_s_ += segments_[index_].duration_s;
+  start_tick_ = end_tick_;
+  end_tick_ = std::llround(end_s_ / period_s_);
   prbs_bits_ = 0;
 }
 
-std::optional<Demand> ProfilePlayer::at(std::int64_t tick) {
-  while (index_ < count_ &&
-         tick >= std::llround((start_s_ + segments_[index_].duration_s) / period_s_)) {
-    start_s_ += segments_[index_].duration_s;
+[[gnu::flatten]] std::optional<Demand> ProfilePlayer::at(std::int64_t tick) {
+  while (index_ < count_ && tick >= end_tick_) {
     before_ = segments_[index_++].demand;
-    prbs_bits_ = 0;
+    begin_segment();
   }
   if (index_ == count_) return std::nullopt;
 
   const Segment& segment = segments_[index_];
-  const double time_s = static_cast<double>(tick - std::llround(start_s_ / period_s_)) * period_s_;
+  const double time_s = static_cast<double>(tick - start_tick_) * period_s_;
   Demand demand = segment.demand;
   if (segment.shape == Shape::kRamp) {
     const double from = before_.open_loop == demand.open_loop ? before_.level : 0;

@@ -40,13 +40,16 @@ class ProfilePlayer {
   std::optional<Demand> at(std::int64_t tick);
 
  private:
+  void begin_segment();
   double wave(const Segment& segment, double time_s);
 
   double period_s_;
   std::array<Segment, kMostSegments> segments_{};
   std::size_t count_ = 0;
   std::size_t index_ = 0;
-  double start_s_ = 0;
+  double end_s_ = 0;  // Of the present segment, like these two.
+  std::int64_t start_tick_ = 0;
+  std::int64_t end_tick_ = 0;
   Demand before_;
   std::uint32_t prbs_register_ = 0;
   std::int64_t prbs_bits_ = 0;

@@ -5,8 +5,9 @@
 
 namespace motord {
 
-control::DutyRange CurrentGuard::range(const SafetyConfig& config, const control::MotorModel& model,
-                                       double speed_pu) const {
+[[gnu::flatten]] control::DutyRange CurrentGuard::range(const SafetyConfig& config,
+                                                        const control::MotorModel& model,
+                                                        double speed_pu) const {
   const double emf = model.back_emf * speed_pu;
   const double most = config.max_current_a / config.stall_current_a;
   double low = model.duty_for(emf - most, speed_pu);
@@ -17,8 +18,9 @@ control::DutyRange CurrentGuard::range(const SafetyConfig& config, const control
           std::clamp(high, -config.max_duty, config.max_duty)};
 }
 
-void CurrentGuard::update(const SafetyConfig& config, const control::MotorModel& model,
-                          const Applied& applied, double dt_s) {
+[[gnu::flatten]] void CurrentGuard::update(const SafetyConfig& config,
+                                           const control::MotorModel& model, const Applied& applied,
+                                           double dt_s) {
   const double emf = model.back_emf * applied.speed_pu;
   current_a_ = applied.bridge_open ? 0
                                    : (model.drive_from(applied.duty, applied.speed_pu) - emf) *

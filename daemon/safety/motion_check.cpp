@@ -17,8 +17,8 @@ void MotionCheck::mark_progress(const control::EncoderReading& encoder) {
   stalled_s_ = counted_s_ = 0;
 }
 
-Fault MotionCheck::update(const SafetyConfig& config, const Effort& effort,
-                          const control::EncoderReading& encoder, double dt_s) {
+[[gnu::flatten]] Fault MotionCheck::update(const SafetyConfig& config, const Effort& effort,
+                                           const control::EncoderReading& encoder, double dt_s) {
   constexpr double kCrawlPu = 0.1;
   constexpr double kFaintDuty = 0.05;
   // At a crawl the controller may need a while to find the duty that breaks the shaft away.

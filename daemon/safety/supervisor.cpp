@@ -27,7 +27,7 @@ void Supervisor::reset(const control::EncoderReading& encoder) {
   edges_ = encoder.counts;
 }
 
-Fault Supervisor::update(const SafetyConfig& config, const Evidence& evidence) {
+[[gnu::flatten]] Fault Supervisor::update(const SafetyConfig& config, const Evidence& evidence) {
   // Longer than any burst of noise on the lines.
   constexpr double kOverspeedS = 0.02;
   constexpr double kMostLostShare = 0.05;

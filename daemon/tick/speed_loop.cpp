@@ -89,13 +89,14 @@ void SpeedLoop::estimate(const control::EncoderReading& encoder, const Past& pas
       encoder);
 }
 
-control::ControlOutput SpeedLoop::track(double setpoint_pu, const control::EncoderReading& encoder,
-                                        const Past& past, control::DutyRange range) {
+[[gnu::flatten]] control::ControlOutput SpeedLoop::track(double setpoint_pu,
+                                                         const control::EncoderReading& encoder,
+                                                         const Past& past,
+                                                         control::DutyRange range) {
   misbehaviour_ = Misbehaviour::kNone;
   if (reference_) {
-    for (auto missed = std::llround(dt_s(past) / scale_.period_s) - 1; missed > 0; --missed) {
-      shaper_.step(setpoint_pu);
-    }
+    const auto periods = past.periods == 1 ? 1 : std::llround(dt_s(past) / scale_.period_s);
+    for (auto missed = periods - 1; missed > 0; --missed) shaper_.step(setpoint_pu);
   } else {
     // Catch a shaft that is still turning at the speed that it has.
     const bool turning = encoder.timing.window_s > 0 && !encoder.timing.overdue;

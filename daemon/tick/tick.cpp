@@ -89,7 +89,7 @@ void Tick::handle(const command::Configure& configure) {
   if (configure.controller) loop_.select(*configure.controller);
 }
 
-const Report& Tick::run(const TickTime& time, Fault alarm) {
+[[gnu::flatten]] const Report& Tick::run(const TickTime& time, Fault alarm) {
   report_.notices = 0;
   report_.missed_ticks += time.periods - 1;
   const bool commanded = active();
@@ -118,20 +118,19 @@ double Tick::elapsed_s(const TickTime& time) const {
 
 // The current limit can raise the duty, so a glitch on the lines must not pass for speed: it takes
 // whole cycles, and two ticks that agree.
-double Tick::back_emf_speed_pu() const {
-  if (reading_.timing.window_s == 0 || reading_.speed_pu * previous_speed_pu_ <= 0) return 0;
-  const double speed_pu = std::min({std::abs(reading_.speed_pu), 1.1 * std::abs(previous_speed_pu_),
+double Tick::back_emf_speed_pu(double previous_speed_pu) const {
+  if (reading_.timing.window_s == 0 || reading_.speed_pu * previous_speed_pu <= 0) return 0;
+  const double speed_pu = std::min({std::abs(reading_.speed_pu), 1.1 * std::abs(previous_speed_pu),
                                     config_.live.safety.overspeed_pu});
   return std::copysign(speed_pu, reading_.speed_pu);
 }
 
 Fault Tick::read_edges(const TickTime& time) {
   const hw::Reading reading = motor_.read(time.now_ns);
-  for (const hw::Edge& edge : reading.edges) {
-    encoder_.add({edge.time_ns, edge.sequence, edge.line == hw::Line::kB, edge.level});
-  }
-  previous_speed_pu_ = reading_.timing.whole_cycles ? reading_.speed_pu : 0;
+  encoder_.add(reading.edges, [](const hw::Edge& edge) { return edge.line == hw::Line::kB; });
+  const double previous_speed_pu = reading_.timing.whole_cycles ? reading_.speed_pu : 0;
   reading_ = encoder_.read(time.deadline_ns);
+  back_emf_speed_pu_ = back_emf_speed_pu(previous_speed_pu);
   if (reading.emergency_stop) return Fault::kEmergencyStop;
   return reading.failed ? Fault::kHardwareIo : Fault::kNone;
 }
@@ -186,7 +185,7 @@ std::optional<control::Demand> Tick::next_demand(const TickTime& time) {
 }
 
 void Tick::control(const TickTime& time, const std::optional<control::Demand>& demand) {
-  range_ = current_.range(config_.live.safety, loop_.model(), back_emf_speed_pu());
+  range_ = current_.range(config_.live.safety, loop_.model(), back_emf_speed_pu_);
   driving_ = demand.has_value();
   if (!demand || demand->open_loop) {
     loop_.release();
@@ -220,17 +219,18 @@ void Tick::drive(const TickTime& time) {
                   {.wanted_duty = output_.duty(),
                    .duty = drive_.duty,
                    .bridge_open = drive_.bridge == hw::Bridge::kCoast,
-                   .speed_pu = back_emf_speed_pu()},
+                   .speed_pu = back_emf_speed_pu_},
                   elapsed_s(time));
 }
 
 // The first cause is the one that is kept.
 void Tick::trip(Fault fault) {
+  if (fault == Fault::kNone) return;
   if (fault == Fault::kNotFinite) loop_.forget();
   // A freeze in the middle of a tick shows first as a refusal to drive over the guardian's cut.
   const bool explains =
       fault == Fault::kFrozen && report_.fault == Fault::kHardwareIo && drive_refused_;
-  if (fault == Fault::kNone || (report_.state == State::kFault && !explains)) return;
+  if (report_.state == State::kFault && !explains) return;
   // What the networks learned from a broken bench is not about the motor.
   const bool misled = fault == Fault::kNoMotion || fault == Fault::kEncoderReversed ||
                       fault == Fault::kEncoderLineDead || fault == Fault::kEdgeLoss;

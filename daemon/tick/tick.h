@@ -60,7 +60,7 @@ class Tick {
   [[nodiscard]] bool active() const;
   [[nodiscard]] SpeedLoop::Past past(const TickTime& time) const;
   [[nodiscard]] double elapsed_s(const TickTime& time) const;
-  [[nodiscard]] double back_emf_speed_pu() const;
+  [[nodiscard]] double back_emf_speed_pu(double previous_speed_pu) const;
   Fault read_edges(const TickTime& time);
   void supervise(const TickTime& time, Fault alarm);
   std::optional<control::Demand> next_demand(const TickTime& time);
@@ -82,7 +82,7 @@ class Tick {
   RunClock run_clock_;
 
   control::EncoderReading reading_;
-  double previous_speed_pu_ = 0;
+  double back_emf_speed_pu_ = 0;
   control::DutyRange range_;
   control::ControlOutput output_;
   hw::Drive drive_;

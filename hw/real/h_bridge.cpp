@@ -20,7 +20,7 @@ HBridge::HBridge(BridgeOutputs& outputs, LastFailure& failure, Wiring wiring,
 
 void HBridge::Unmap::operator()(Counter* counter) const { munmap(counter, sizeof(Counter)); }
 
-bool HBridge::set(Drive drive) noexcept {
+[[gnu::flatten]] bool HBridge::set(Drive drive) noexcept {
   // Looks again afterwards, because our writes may have landed on top of someone's cut.
   if (!was_cut() && apply(drive) && !was_cut()) return true;
   coast();
@@ -56,7 +56,7 @@ bool HBridge::apply(Drive drive) noexcept {
     failure_.record(LastFailure::Kind::kBadDuty);
     return false;
   }
-  const std::int64_t duty_ns = std::llround(std::abs(drive.duty) * static_cast<double>(period_ns_));
+  const std::int64_t duty_ns = std::llrint(std::abs(drive.duty) * static_cast<double>(period_ns_));
   const bool reverse = duty_ns == 0 ? mode_ == Mode::kReverse : drive.duty < 0;
   const Mode mode = reverse ? Mode::kReverse : Mode::kForward;
   if (mode != mode_ && duty_ns_ != 0) return write_duty(0);

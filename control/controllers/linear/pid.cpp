@@ -52,7 +52,7 @@ ControlOutput Pid::start(const ControlInput& input) {
   return {output.feedforward, output.feedback + integral_};
 }
 
-ControlOutput Pid::step(const ControlInput& input) {
+[[gnu::flatten]] ControlOutput Pid::step(const ControlInput& input) {
   past_references_pu_[++ticks_ % past_references_pu_.size()] = input.reference.speed_pu;
   const double change_pu = lag_weight(input.dt_s, gains_.derivative_filter_s) *
                            (input.encoder.speed_pu - filtered_speed_pu_);

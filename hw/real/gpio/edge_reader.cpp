@@ -31,7 +31,7 @@ EdgeReader::EdgeReader(int fd, int a_pin, LineLevels sampled)
   }
 }
 
-Reading EdgeReader::read(LastFailure& failure) noexcept {
+[[gnu::flatten]] Reading EdgeReader::read(LastFailure& failure) noexcept {
   const int error = fetch();
   if (error != 0) failure.record(LastFailure::Kind::kReadEdges, error);
   return {.edges = {edges_.data(), std::exchange(edge_count_, 0)}, .failed = error != 0};
@@ -41,11 +41,13 @@ int EdgeReader::fetch() noexcept {
   const ssize_t bytes = ::read(fd_, events_.data(), sizeof(events_));
   if (bytes < 0) return errno == EAGAIN || errno == EINTR ? 0 : errno;
   if (bytes == 0 || bytes % sizeof(gpio_v2_line_event) != 0) return EIO;
+  Edge* edge = &edges_[edge_count_];
+  edge_count_ += bytes / sizeof(gpio_v2_line_event);
   for (const auto& event : std::span(events_).first(bytes / sizeof(gpio_v2_line_event))) {
-    edges_[edge_count_++] = {.time_ns = static_cast<std::int64_t>(event.timestamp_ns),
-                             .sequence = event.seqno,
-                             .line = event.offset == a_pin_ ? Line::kA : Line::kB,
-                             .level = event.id == GPIO_V2_LINE_EVENT_RISING_EDGE};
+    *edge++ = {.time_ns = static_cast<std::int64_t>(event.timestamp_ns),
+               .sequence = event.seqno,
+               .line = event.offset == a_pin_ ? Line::kA : Line::kB,
+               .level = event.id == GPIO_V2_LINE_EVENT_RISING_EDGE};
   }
   return 0;
 }

@@ -83,7 +83,7 @@ void PwmChannel::start(std::int64_t period_ns, bool active_low) {
   write("enable", "1", kSeeKernelLog);
 }
 
-int PwmChannel::set_duty(std::int64_t duty_ns) noexcept {
+[[gnu::flatten]] int PwmChannel::set_duty(std::int64_t duty_ns) noexcept {
   // No padding: the kernel reads a leading zero as octal.
   std::array<char, 20> text{};
   const char* end = std::to_chars(text.data(), text.data() + text.size(), duty_ns).ptr;

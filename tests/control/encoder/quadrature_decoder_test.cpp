@@ -6,6 +6,7 @@
 #include <cstdlib>
 #include <fstream>
 #include <numeric>
+#include <random>
 #include <string>
 #include <vector>
 
@@ -49,6 +50,53 @@ std::vector<int> random_walk() {
 }
 
 int net_of(const std::vector<int>& steps) { return std::accumulate(steps.begin(), steps.end(), 0); }
+
+// A walk of up to three times the history's length, with an edge lost, misread or slow here and
+// there.
+std::vector<LineEdge> flawed_edges() {
+  std::vector<int> steps = random_walk();
+  steps.insert(steps.end(), *rc::gen::inRange(0, 3 * StepHistory::kCapacity),
+               *rc::gen::element(-1, 1));
+  std::mt19937 random(*rc::gen::arbitrary<std::uint32_t>());
+  std::vector<LineEdge> edges;
+  std::int64_t paused_ns = 0;
+  for (LineEdge edge : edges_of(steps)) {
+    const auto accident = random() % 200;
+    if (accident == 0) edge.level = !edge.level;
+    if (accident == 1) paused_ns += StepHistory::kRestNs;
+    edge.time_ns += paused_ns - (accident == 2 ? 150'000 : 0);
+    if (accident != 3) edges.push_back(edge);
+  }
+  return edges;
+}
+
+auto state_of(const QuadratureDecoder& decoder) {
+  std::vector<std::int64_t> state{decoder.count(), decoder.counts().on_a, decoder.counts().on_b,
+                                  decoder.counts().lost, decoder.history().run()};
+  for (const Step& step : decoder.history().steps()) {
+    state.insert(state.end(), {step.time_ns, step.cell_left, step.direction, step.timed ? 1 : 0});
+  }
+  return state;
+}
+
+TEST(Decoder, TakesAWholeReadAsItWouldEachEdge) {
+  EXPECT_TRUE(rc::check([] {
+    const std::vector<LineEdge> edges = flawed_edges();
+    const QuadratureDecoder::Start start{.invert = *rc::gen::arbitrary<bool>()};
+    const auto per_read = *rc::gen::element<std::size_t>(1, 11, 300, 5000);
+    QuadratureDecoder singly(start, 12);
+    QuadratureDecoder wholly(start, 12);
+    for (std::span<const LineEdge> rest = edges; !rest.empty();) {
+      const auto read = rest.first(std::min(per_read, rest.size()));
+      rest = rest.subspan(read.size());
+      for (const LineEdge& edge : read) singly.add(edge);
+      wholly.add(read, [](const LineEdge& edge) { return edge.on_b; });
+      singly.decode(read.back().time_ns);
+      wholly.decode(read.back().time_ns);
+    }
+    RC_ASSERT(state_of(wholly) == state_of(singly));
+  }));
+}
 
 TEST(Decoder, CountsAnyWalkExactly) {
   EXPECT_TRUE(rc::check([] {

@@ -18,6 +18,14 @@ Vector<Size> drawn(std::mt19937& random, double most) {
   return Vector<Size>::NullaryExpr([&] { return uniform(random); });
 }
 
+TEST(QuickTanh, IsTanhToRounding) {
+  for (int step = -30'000; step <= 30'000; ++step) {
+    ASSERT_NEAR(quick_tanh(step * 1e-3), std::tanh(step * 1e-3), 5e-16) << step;
+  }
+  EXPECT_EQ(quick_tanh(-HUGE_VAL), -1);
+  EXPECT_TRUE(std::isnan(quick_tanh(NAN)));
+}
+
 TEST(Rtnn, FollowsItsEquations) {
   Rtnn<1, 1> network;
   network.weights.j << 0.5;

@@ -68,7 +68,7 @@ void FeedbackNetwork::rebase_load(double missed_accel_change_pu_s) {
   network_.shift_state(2, missed_accel_change_pu_s * weights.b(2, 2) / (1 - weights.j(2)));
 }
 
-void FeedbackNetwork::learn(const MotorModel& model, double gain_per_s) {
+[[gnu::flatten]] void FeedbackNetwork::learn(const MotorModel& model, double gain_per_s) {
   const auto& weights = network_.weights;
   const double per_error = weights.b(0, 0) * kCorrectionRange;
   const double per_accel = weights.b(1, 1) * kCorrectionRange;

@@ -64,7 +64,8 @@ FeedforwardNetwork::FeedforwardNetwork(const MotorModel& model, const BenchScale
   set_weights(start_);
 }
 
-double FeedforwardNetwork::step(const Reference& reference, double position_rev, int ripple_order) {
+[[gnu::flatten]] double FeedforwardNetwork::step(const Reference& reference, double position_rev,
+                                                 int ripple_order) {
   const Reference ahead = reference.after(lead_s_);
   const double rad_s = turn_rad_s_ * reference.speed_pu;
   const auto phasor = [&](double cycles_a_turn) {

@@ -80,7 +80,7 @@ ControlOutput RtnnController::step(const ControlInput& input) {
   return output;
 }
 
-void RtnnController::observe(const ControlInput& input) {
+[[gnu::flatten]] void RtnnController::observe(const ControlInput& input) {
   // Far from the reference, the neurons describe a motor that is somewhere else.
   constexpr double kNearPu = 0.05;
   const Identifier& identifier = input.identifier;
