@@ -74,10 +74,11 @@ class RealMotor final : public Motor {
 
 }  // namespace
 
-std::unique_ptr<Motor> open_real_motor(const HardwareConfig& config) {
+std::unique_ptr<Motor> open_real_motor(const HardwareConfig& config,
+                                       const std::filesystem::path& root) {
   check_hardware_config(config);
-  const GpioChip gpio(config.gpio_chip);
-  const PwmChip pwm = find_pwm_chip("/sys/class/pwm", config.pwm_device);
+  const GpioChip gpio(root / "dev", config.gpio_chip);
+  const PwmChip pwm = find_pwm_chip(root / "sys/class/pwm", config.pwm_device);
   if (is_pi_gpio_chip(gpio.label())) check_pins_avoid_pwm(config, pwm.device);
   return std::make_unique<RealMotor>(config, gpio, pwm);
 }

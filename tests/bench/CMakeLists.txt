@@ -7,5 +7,7 @@ foreach(main IN LISTS mains)
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
   add_executable(${name}_bench EXCLUDE_FROM_ALL ${sources})
   target_link_libraries(${name}_bench PRIVATE motord_cli)
+  # Some stand in for what a shared library calls.
+  set_target_properties(${name}_bench PROPERTIES ENABLE_EXPORTS ON)
   add_dependencies(bench_programs ${name}_bench)
 endforeach()

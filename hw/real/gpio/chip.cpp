@@ -127,10 +127,11 @@ int GpioLines::set(std::span<const PinLevel> levels) noexcept {
   return result == 0 ? 0 : errno;
 }
 
-GpioChip::GpioChip(const std::string& label) : chip_(nullptr, gpiod_chip_close) {
+GpioChip::GpioChip(const std::filesystem::path& devices, const std::string& label)
+    : chip_(nullptr, gpiod_chip_close) {
   std::vector<std::string> others;
   std::string denied;
-  for (const auto& entry : std::filesystem::directory_iterator("/dev")) {
+  for (const auto& entry : std::filesystem::directory_iterator(devices)) {
     if (!entry.path().filename().string().starts_with("gpiochip")) continue;
     chip_.reset(gpiod_chip_open(entry.path().c_str()));
     if (!chip_) {

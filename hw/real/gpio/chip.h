@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <filesystem>
 #include <memory>
 #include <span>
 #include <string>
@@ -43,7 +44,7 @@ class GpioLines {
 class GpioChip {
  public:
   // Finds the chip by its label, as its number changes between kernels. Empty finds a Pi's own.
-  explicit GpioChip(const std::string& label);
+  GpioChip(const std::filesystem::path& devices, const std::string& label);
 
   [[nodiscard]] const std::string& label() const { return label_; }
 
