@@ -10,7 +10,7 @@ inline constexpr std::size_t kMaxNesting = 32;                      // Arrays an
 inline constexpr std::size_t kMaxBatchRequests = 100;
 inline constexpr std::size_t kMaxConnections = 64;
 inline constexpr std::size_t kSeatsKeptForControl = 8;  // Of those; watchers cannot take them.
-inline constexpr int kMaxLinesPerSecond = 10'000;       // For one connection; further ones wait.
+inline constexpr int kMaxLinesPerSecond = 100'000;      // For one connection; further ones wait.
 // Longer lines are slow to parse, so they wait for each other.
 inline constexpr std::size_t kMaxQuickLineBytes = std::size_t{8} << 10;
 

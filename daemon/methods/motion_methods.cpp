@@ -105,7 +105,7 @@ void run_profile(const MethodContext& context, const api::Call& call) {
       parse_segments(call.params().at("segments"), context.settings.current())};
   profile.timeout_s = timeout_of(call);
   context.when_able_to_move(call, [&context, call, profile = std::move(profile)] {
-    const double period_s = tick_config(context.settings.current()).scale.period_s;
+    const double period_s = bench_scale(context.settings.current()).period_s;
     const double duration_s =
         static_cast<double>(control::profile_ticks(profile.segments, period_s)) * period_s;
     context.channel.send({.command = profile});

@@ -10,7 +10,7 @@ namespace motord {
 void add_telemetry_methods(api::Dispatcher& dispatcher, const MethodContext& context) {
   using api::Type;
   const auto telemetry =
-      std::make_shared<Telemetry>(tick_config(context.settings.current()).scale.period_s);
+      std::make_shared<Telemetry>(bench_scale(context.settings.current()).period_s);
   // The historian listens first, so the recorder already knows of this tick's run.
   context.channel.listen([telemetry, &recorder = context.recorder](const Delivery& delivery) {
     telemetry->take(delivery,

@@ -17,7 +17,8 @@ ControlThread::ControlThread(const Settings& settings, hw::Motor& motor, Control
     : motor_(motor),
       guardian_(guardian),
       loop_(std::make_unique<ControlLoop>(tick_config(settings), motor, link)),
-      period_ns_(std::llround(tick_config(settings).scale.period_s * 1e9)),
+      period_ns_(std::llround(bench_scale(settings).period_s * 1e9)),
+      spin_share_(settings.loop.spin_share),
       thread_([this] { run(); }) {
   try {
     grant_ = make_realtime(thread_.native_handle(), settings.loop);
@@ -59,7 +60,7 @@ void ControlThread::run() {
   phase_.wait(Phase::kWaiting);
 
   guardian_.arm(longest_silence_ns_);
-  DeadlineTimer timer(period_ns_);
+  DeadlineTimer timer(period_ns_, spin_share_);
   while (phase_.load(std::memory_order_relaxed) == Phase::kRunning) {
     const TickTime time = timer.wait();
     // Any tick may start the motor, so until it is over the guardian assumes that it has.

@@ -38,6 +38,7 @@ class ControlThread {
   Guardian& guardian_;
   std::unique_ptr<ControlLoop> loop_;
   std::int64_t period_ns_;
+  double spin_share_;
   std::int64_t longest_silence_ns_ = 0;
   RealtimeGrant grant_;
   std::atomic<Phase> phase_ = Phase::kWaiting;

@@ -38,7 +38,7 @@ void Historian::take(const Delivery& delivery) {
     recorder_.begin_run(
         {.controller = std::string(control::controller_kinds()[report.controller].name),
          .settings_json = api::to_text(all_values(settings_.current())),
-         .rate_hz = 1 / tick_config(settings_.current()).scale.period_s});
+         .rate_hz = 1 / bench_scale(settings_.current()).period_s});
   }
   if (delivery.dropped_before > 0) recorder_.note_dropped(delivery.dropped_before);
   if (report.run != 0) recorder_.append(report.sample);

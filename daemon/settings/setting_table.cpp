@@ -155,6 +155,8 @@ void declare_daemon(TableBuilder& add) {
   add.number("loop.priority", AT(loop.priority), 1, 48, kRestart,
              "SCHED_FIFO priority; below the 50 of the encoder's interrupt threads");
   add.number("loop.cpu", AT(loop.cpu), 0, 1023, kRestart, "Pin the control thread to this core");
+  add.number("loop.spin_share", AT(loop.spin_share), 0, 0.5, kRestart,
+             "To start on time, wake early and spin while using under this share of a core");
   add.number("api.port", AT(port), 0, 65534, kRestart,
              "TCP port, with the dashboard on the next one up; 0 picks a free pair");
   add.text("api.listen", AT(listen_address),

@@ -16,6 +16,15 @@ LiveConfig live_config(const Settings& settings) {
   return live;
 }
 
+control::BenchScale bench_scale(const Settings& settings) {
+  // Whole nanoseconds, so that the mathematics and the clock agree.
+  return {.period_s = std::round(1e9 / settings.loop.rate_hz) / 1e9,
+          .no_load_rpm = settings.no_load_rpm,
+          .gear_ratio = settings.gear_ratio,
+          .counts_per_rotor_rev = settings.counts_per_rev,
+          .learn_edge_spacing = settings.learn_edge_spacing};
+}
+
 TickConfig tick_config(const Settings& settings) {
   control::MotorModel model;
   model.gain_per_s = 1 / (settings.time_constant_s * model.back_emf);
@@ -26,13 +35,7 @@ TickConfig tick_config(const Settings& settings) {
     model.friction /= 2;
     model.coast_gap = 0.5;
   }
-  // Whole nanoseconds, so that the mathematics and the clock agree.
-  const double period_s = std::round(1e9 / settings.loop.rate_hz) / 1e9;
-  return {.scale = {.period_s = period_s,
-                    .no_load_rpm = settings.no_load_rpm,
-                    .gear_ratio = settings.gear_ratio,
-                    .counts_per_rotor_rev = settings.counts_per_rev,
-                    .learn_edge_spacing = settings.learn_edge_spacing},
+  return {.scale = bench_scale(settings),
           .model = model,
           .invert_encoder = settings.invert_encoder,
           .invert_bridge = settings.invert_bridge,

@@ -18,6 +18,7 @@ struct LoopSettings {
   double rate_hz = 1000;
   int priority = 40;
   std::optional<int> cpu;
+  double spin_share = 0.08;
 };
 
 // Every setting, in users' units. setting_table.cpp declares what each means and may be.
@@ -53,6 +54,7 @@ struct Settings {
 };
 
 LiveConfig live_config(const Settings& settings);
+control::BenchScale bench_scale(const Settings& settings);
 TickConfig tick_config(const Settings& settings);
 
 }  // namespace motord

@@ -13,7 +13,7 @@ namespace motord {
 
 VirtualBench::VirtualBench(const Settings& settings, const std::string& plant_command)
     : settings_(settings),
-      period_ns_(std::llround(tick_config(settings).scale.period_s * 1e9)),
+      period_ns_(std::llround(bench_scale(settings).period_s * 1e9)),
       deadline_ns_(-period_ns_),
       mean_late_ns_(settings.sim_loop_jitter_us * 1e3),
       random_(static_cast<std::uint64_t>(settings.sim.seed)) {
@@ -69,7 +69,7 @@ control::Design VirtualBench::autotune(control::Directions directions, const Obs
     report = run_for(0, observe);
     if (report.autotune.phase != AutotunePhase::kDesign) continue;
     try {
-      design = control::design_from(tick_->autotune_recording(), tick_config(settings_).scale);
+      design = control::design_from(tick_->autotune_recording(), bench_scale(settings_));
     } catch (const std::runtime_error& error) {
       apply(command::Stop{});
       throw api::Error(kAutotuneRefused, std::string("the autotune failed: ") + error.what());
@@ -80,8 +80,7 @@ control::Design VirtualBench::autotune(control::Directions directions, const Obs
     throw api::Error(report.fault == Fault::kNone ? kAutotuneRefused : kMotorFaulted,
                      "the autotune failed: " + autotune_refusal(report));
   }
-  design =
-      control::with_softer_pid(design, report.autotune.pid_share, tick_config(settings_).scale);
+  design = control::with_softer_pid(design, report.autotune.pid_share, bench_scale(settings_));
   settings_.control.pid = design.pid;
   apply(command::Configure{live_config(settings_)});
   while (step().run != 0) continue;

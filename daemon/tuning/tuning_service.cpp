@@ -60,23 +60,23 @@ void TuningService::watch(const Report& report) {
 void TuningService::design_on_worker(std::int64_t number) {
   // An order still on its way might start another autotune, which would overwrite the recording.
   if (context_.channel.has_unapplied_autotune()) return;
-  context_.worker.submit([this, number, recording = recording_,
-                          scale = tick_config(context_.settings.current()).scale] {
-    std::optional<control::Design> design;
-    std::string refusal;
-    try {
-      design = control::design_from(recording, scale);
-    } catch (const std::exception& error) {
-      refusal = error.what();
-    }
-    context_.loop.post([this, number, design, refusal] {
-      context_.channel.drain();
-      if (seen_.number != number || seen_.phase != AutotunePhase::kDesign) return;
-      design_ = design;
-      refusal_ = refusal;
-      context_.channel.send({.command = command::TryDesign{design}});
-    });
-  });
+  context_.worker.submit(
+      [this, number, recording = recording_, scale = bench_scale(context_.settings.current())] {
+        std::optional<control::Design> design;
+        std::string refusal;
+        try {
+          design = control::design_from(recording, scale);
+        } catch (const std::exception& error) {
+          refusal = error.what();
+        }
+        context_.loop.post([this, number, design, refusal] {
+          context_.channel.drain();
+          if (seen_.number != number || seen_.phase != AutotunePhase::kDesign) return;
+          design_ = design;
+          refusal_ = refusal;
+          context_.channel.send({.command = command::TryDesign{design}});
+        });
+      });
 }
 
 void TuningService::conclude(const Report& report) {
@@ -86,8 +86,8 @@ void TuningService::conclude(const Report& report) {
         {"warning", "autotune_failed", "The earlier tuning stays: " + refusal_});
     return;
   }
-  design_ = control::with_softer_pid(*design_, seen_.pid_share,
-                                     tick_config(context_.settings.current()).scale);
+  design_ =
+      control::with_softer_pid(*design_, seen_.pid_share, bench_scale(context_.settings.current()));
   adopt_gains(pid_values(design_->pid));
   autotuned_ = unsaved_ = true;
   context_.loop.post([this] { store_if_changed(); });

@@ -38,7 +38,7 @@ class Analysis {
  public:
   Analysis(BenchModel bench, Json& result)
       : bench_(std::move(bench)),
-        scale_(tick_config(bench_.settings).scale),
+        scale_(bench_scale(bench_.settings)),
         physical_(bench_.saved.physical_as_motor()),
         result_(result) {}
 

@@ -65,8 +65,8 @@ TEST(ControlLoop, NorDoesOneDuringAnAutotune) {
   LoopBench bench;
   bench.send(command::StartAutotune{});
   EXPECT_EQ(bench.run(7000), 0U);
-  bench.send(command::TryDesign{control::design_from(bench.loop.tick().autotune_recording(),
-                                                     tick_config(bench.settings).scale)});
+  bench.send(command::TryDesign{
+      control::design_from(bench.loop.tick().autotune_recording(), bench_scale(bench.settings))});
   bench.send(command::GetTuning{std::make_shared<control::Tuning>()});
   EXPECT_EQ(bench.run(13'000), 0U);
   EXPECT_EQ(bench.latest.report.autotune.outcome, AutotuneOutcome::kPassed);

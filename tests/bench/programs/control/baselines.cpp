@@ -40,7 +40,7 @@ class GainSearch {
   explicit GainSearch(const BenchMotor& motor)
       : contender_{motor.settings({{"control.learning", false}})},
         cases_(cases_for(motor, 1)),
-        loop_(true_model(motor), tick_config(contender_.settings).scale, 0.45) {}
+        loop_(true_model(motor), bench_scale(contender_.settings), 0.45) {}
 
   // Pattern search: keep making a move while it helps, and halve it when it does not.
   PidGains best_from(PidGains best, const std::vector<Move>& moves, bool derivative_of_error) {
