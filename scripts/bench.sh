@@ -11,7 +11,7 @@ trap 'rm -rf "$scratch"' EXIT
 export MOTORD_BIN=$PWD/build/bin
 
 peers() {
-  install_packages redis-server rt-tests sqlite3 strace stress-ng valgrind
+  install_packages redis-server rt-tests strace stress-ng valgrind
   # motord and cyclictest both need these, and inherit them.
   as_root prlimit --pid "$BASHPID" --rtprio=49 --memlock=unlimited ||
     fail "real-time scheduling is not allowed here"
@@ -42,7 +42,7 @@ run_section() {
 
 [[ ${1:-peers} =~ ^(peers|timings|controllers)$ ]] ||
   fail "the benchmarks are peers, timings and controllers; there is no '$1'"
-install_for_tests
+install_for_tests sqlite3
 configure build 8 -DMOTORD_TESTS=ON
 cmake --build build --parallel "$(parallel_jobs)" --target motord motorctl bench_programs
 if (($# > 0)); then

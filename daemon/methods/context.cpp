@@ -25,6 +25,10 @@ void run_or_fail(const api::Call& call, const std::function<void()>& task) {
 
 }  // namespace
 
+api::Field expiry_field() {
+  return {.name = "expires_uptime_s", .help = "Refuse it once `status.uptime_s` has passed this"};
+}
+
 api::Field timeout_field(const char* help) {
   return {.name = "timeout_s", .help = help, .min = 0.01, .max = 30 * 86'400};
 }
@@ -63,7 +67,16 @@ void MethodContext::when_not_tuning(const api::Call& call, std::function<void()>
 }
 
 void MethodContext::when_able_to_move(const api::Call& call, std::function<void()> start) const {
-  auto checked_start = [this, session = call.session().id(), start = std::move(start)] {
+  auto checked_start = [this, call, start = std::move(start)] {
+    if (const double late_s =
+            channel.uptime_s() - call.params().value("expires_uptime_s", HUGE_VAL);
+        late_s > 0) {
+      throw api::Error(
+          kMotorBusy,
+          fmt::format(
+              "the command arrived {:.3f} s after it had expired, so it was not carried out",
+              late_s));
+    }
     const Report& report = channel.latest();
     if (report.state == State::kFault) {
       throw api::Error(kMotorFaulted,
@@ -71,7 +84,7 @@ void MethodContext::when_able_to_move(const api::Call& call, std::function<void(
                                    describe(report.fault).code, historian.explain(report.fault)));
     }
     start();
-    commanding_session = session;
+    commanding_session = call.session().id();
   };
   channel.drain();
   const State state = channel.latest().state;

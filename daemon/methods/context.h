@@ -51,7 +51,7 @@ struct MethodContext {
   void note_command(const api::Call& call, const char* method) const;
   // Runs `then` unless an autotune is under way.
   void when_not_tuning(const api::Call& call, std::function<void()> then) const;
-  // The same, and unless the motor is in a fault.
+  // The same, and unless the motor is in a fault or the call has expired.
   void when_able_to_move(const api::Call& call, std::function<void()> start) const;
   // Applies checked values whole, or throws and applies none.
   void change_settings(const Json& changes) const;
@@ -59,6 +59,7 @@ struct MethodContext {
 
 // The `timeout_s` parameter of a method that moves the motor.
 api::Field timeout_field(const char* help);
+api::Field expiry_field();
 std::optional<double> timeout_of(const api::Call& call);
 
 void add_status_method(api::Dispatcher& dispatcher, const MethodContext& context);

@@ -15,6 +15,7 @@ inline constexpr auto kMethodExamples = std::to_array<api::Example>({
          "duty_limited": false, "current_a": 0.244, "heat": 0.002, "fault": null, "profile": null,
          "target_rev": null, "on_target": false,
          "autotune": null, "reserved_by": null, "simulated": true, "version": "0.1.0",
+         "uptime_s": 0.599,
          "timing": {"rate_hz": 1000, "ticks": 599, "missed_ticks": 0, "preempt_rt": false,
                     "realtime": true, "memory_locked": true, "idle_states_held": true,
                     "late_us": {"median": 10.53, "p99": 78.98, "p999": 655.88, "max": 664.4},

@@ -151,13 +151,15 @@ void add_motion_methods(api::Dispatcher& dispatcher, const MethodContext& contex
                   "Tracks a speed, starting the motor if it is idle",
                   {setpoint_field(context.settings.at_start()),
                    timeout_field("Go idle unless renewed within this; without it the speed holds "
-                                 "after the client has left")},
+                                 "after the client has left"),
+                   expiry_field()},
                   context.bind(set_speed)});
   dispatcher.add(
       {"duty.set",
        "Drives the motor in open loop",
        {{.name = "duty", .help = "The share of the supply", .required = true, .min = -1, .max = 1},
-        timeout_field("Go idle unless renewed within this; by default 2")},
+        timeout_field("Go idle unless renewed within this; by default 2"),
+        expiry_field()},
        context.bind(set_duty)});
   dispatcher.add(
       {"position.set",
@@ -168,7 +170,8 @@ void add_motion_methods(api::Dispatcher& dispatcher, const MethodContext& contex
          .min = -1e6,
          .max = 1e6},
         {.name = "max_rpm", .help = "The move's top speed; by default half the no-load speed"},
-        timeout_field("Go idle unless renewed within this")},
+        timeout_field("Go idle unless renewed within this"),
+        expiry_field()},
        context.bind(set_position)});
   dispatcher.add(
       {"timeout.renew",
@@ -186,7 +189,8 @@ void add_motion_methods(api::Dispatcher& dispatcher, const MethodContext& contex
        "Plays segments on the control thread, exact to the tick",
        {segments_field(),
         timeout_field(
-            "Go idle unless renewed within this; without it the profile plays to its end")},
+            "Go idle unless renewed within this; without it the profile plays to its end"),
+        expiry_field()},
        context.bind(run_profile)});
   dispatcher.add({"stop",
                   "Cuts the drive and goes idle; a fault stays",

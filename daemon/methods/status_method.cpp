@@ -79,6 +79,7 @@ Json status_json(const MethodContext& context, const TickTimings& timings) {
             {"lost_edges", report.edges.lost},
             {"reordered_edges", report.edges.reordered}}},
           {"log", context.recorder.status()},
+          {"uptime_s", to_places(context.channel.uptime_s(), 3)},
           {"simulated", context.simulated},
           {"version", MOTORD_VERSION}};
 }

@@ -74,7 +74,8 @@ void add_tuning_methods(api::Dispatcher& dispatcher, const MethodContext& contex
        "Starts an autotune, which moves the motor; `status.autotune` follows it and "
        "`stop` aborts it",
        {direction_field(),
-        timeout_field("Abort unless renewed within this; without it the autotune runs to its end")},
+        timeout_field("Abort unless renewed within this; without it the autotune runs to its end"),
+        expiry_field()},
        context.bind(run_autotune)});
   dispatcher.add({"tuning.get",
                   "Gives the motor's model, the PID's gains and the learned weights",

@@ -31,9 +31,14 @@ void MotorChannel::stop() {
 
 void MotorChannel::drain() {
   while (link_.deliveries.pop(latest_)) {
+    if (first_tick_ns_ == 0) first_tick_ns_ = latest_.time_ns;
     for (const Listener& listener : listeners_) listener(latest_);
   }
   while (!orders_.empty() && orders_.front().sequence <= latest_.applied.order) orders_.pop_front();
+}
+
+double MotorChannel::uptime_s() const {
+  return first_tick_ns_ == 0 ? 0 : static_cast<double>(monotonic_ns() - first_tick_ns_) * 1e-9;
 }
 
 bool MotorChannel::has_unapplied_autotune() const {

@@ -31,6 +31,7 @@ class MotorChannel {
 
   [[nodiscard]] const Report& latest() const { return latest_.report; }
   // Whether an autotune has been sent that the latest report does not yet show.
+  [[nodiscard]] double uptime_s() const;
   [[nodiscard]] bool has_unapplied_autotune() const;
   [[nodiscard]] std::size_t unapplied_orders() const { return orders_.size(); }
 
@@ -50,6 +51,7 @@ class MotorChannel {
   std::vector<Listener> listeners_;
   Progress sent_;
   Delivery latest_;
+  std::int64_t first_tick_ns_ = 0;
   bool polling_ = false;
 };
 

@@ -1,8 +1,10 @@
 """A TCP relay between the browser and motord, which stands for a network that can fail."""
 
+import math
 import select
 import socket
 import threading
+import time
 
 
 class Relay:
@@ -12,6 +14,7 @@ class Relay:
         self.port = self.listener.getsockname()[1]
         self.flowing = threading.Event()  # Clear it, and bytes wait as on a silent network.
         self.flowing.set()
+        self.bytes_per_s = math.inf
         threading.Thread(target=self.accept, daemon=True).start()
 
     def accept(self):
@@ -27,8 +30,9 @@ class Relay:
             with client, socket.create_connection(("127.0.0.1", self.target)) as server:
                 while True:
                     for source in select.select([client, server], [], [])[0]:
-                        data = source.recv(1 << 16)
+                        data = source.recv(1 << 13)
                         self.flowing.wait()
+                        time.sleep(len(data) / self.bytes_per_s)
                         if not data:
                             return
                         (server if source is client else client).sendall(data)

@@ -2,6 +2,7 @@
 
 from bench import ROOT
 from browser import DashboardTest, Keys, until
+from selenium.webdriver import ActionChains
 
 
 class DriveTest(DashboardTest):
@@ -19,13 +20,23 @@ class DriveTest(DashboardTest):
 
     def test_stop_is_a_button_and_a_key_that_works_inside_a_field(self):
         self.run_at(self.daemon, 40)
-        self.page.wait_for_text(".readout[data-name=Speed]", "40.0")
+        self.page.wait_for_text(".readout:first-child", "40.0")
         self.page.press("STOP")
         self.wait_for_state("idle")
         self.run_at(self.daemon, -30)
         self.page.find("[name=setpoint]").send_keys(Keys.ESCAPE)
         self.wait_for_state("idle")
         self.assertNotIn("timeout", self.daemon.event_codes())
+
+    def test_after_escape_nothing_half_done_takes_effect(self):
+        self.page.type("[name='pid.kp']", "25")
+        self.page.press("40")
+        self.wait_for_state("running")
+        ActionChains(self.page.driver).send_keys(Keys.ESCAPE, Keys.SPACE).perform()
+        self.wait_for_state("idle")
+        self.assertEqual(self.page.find("[name='pid.kp']").get_property("value"), "2")
+        self.assertEqual(self.setting("pid.kp"), 2)
+        self.assertEqual(self.daemon.event_codes().count("speed.set"), 1)
 
     def test_a_refused_setpoint_says_why(self):
         self.page.type("[name=setpoint]", "9999", Keys.ENTER)

@@ -47,6 +47,7 @@ class LinkTest(DashboardTest):
     def test_a_silent_link_stops_the_motor_and_nothing_is_replayed(self):
         self.run_at(self.daemon, 40)
         self.relay.flowing.clear()
+        self.page.press("20")  # It arrives once the link is back.
         self.page.wait_for_text("#lost", "stops by itself")
         self.page.wait_for_text("#state", "no link")
         self.assertFalse(self.page.find("[name=setpoint]").is_enabled())
@@ -58,6 +59,11 @@ class LinkTest(DashboardTest):
         self.assertEqual(self.page.shown("#lost"), [])
         self.assertEqual(self.state_after(0.5), "idle")
         self.assertEqual(self.daemon.event_codes().count("speed.set"), 1)
+
+    def test_a_slow_link_gets_fewer_ticks_and_a_fresh_state(self):
+        self.relay.bytes_per_s = 60_000
+        self.page.wait_for_text("#thinned", "ticks a second")
+        self.run_at(self.daemon, 40)
 
     def test_the_page_finds_a_daemon_that_has_restarted(self):
         self.daemon.end()

@@ -68,6 +68,13 @@ class ViewTest(DashboardTest):
         self.page.press("Delete for good")
         until(lambda: len(self.page.shown("ul.runs li")) == 1)
 
+    def test_a_run_that_another_client_deletes_is_closed(self):
+        self.record(20)
+        self.visit(self.daemon.web_port, "runs")
+        self.page.wait_for_text("#figures", "Run 1")
+        self.daemon.call("log.delete", run=1)
+        until(lambda: not self.page.shown("#figures"))
+
     def test_health_shows_lateness_and_events_as_text(self):
         self.daemon.call("motor.reserve", name=MARKUP)
         self.daemon.call("config.set", values={"sim.lost_edge_fraction": 0.01})

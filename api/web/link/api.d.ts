@@ -52,6 +52,7 @@ export interface Status {
     failing: boolean;
     last_error: string | null;
   };
+  uptime_s: number;
   simulated: boolean;
   version: string;
 }

@@ -11,6 +11,8 @@ import { connect, forgetToken, hasToken } from "./token.js";
 const PATIENCE_S = 3;
 const RETRY_MS = 1000;
 const PULSE_MS = 200;
+const PULSES_TO_CALL_SLOW = 10;
+const SLOWEST_ROWS_HZ = 10;
 const PULSES_BETWEEN_SETTINGS = 10;
 
 // What the page knows of the daemon, kept fresh over a link that mends itself.
@@ -29,6 +31,8 @@ export class Bench {
   /** @type {Column[]} */
   columns = [];
   history = new History();
+  /** @type {number | undefined} Set once the link has proved too slow for every tick. */
+  thinnedHz;
   /** @type {Socket | null} */
   #socket = null;
   #topics = new EventTarget();
@@ -36,6 +40,7 @@ export class Bench {
   #pulses = 0;
   #nextPulseMs = 0;
   #polling = false;
+  #pulsesBehind = 0;
 
   constructor() {
     setInterval(() => this.#pulse(), PULSE_MS);
@@ -123,23 +128,35 @@ export class Bench {
     this.declarations = config.declarations ?? {};
     this.columns = document["x-columns"];
     this.status = status;
-    const { columns, rate_hz } = await socket.call("telemetry.subscribe");
+    const { columns, rate_hz } = await socket.call("telemetry.subscribe", {
+      rate_hz: this.thinnedHz,
+    });
     if (rate_hz !== this.history.rateHz || columns.join() !== this.history.names.join())
       this.history = new History(columns, rate_hz);
     socket.onTelemetry = (rows) => {
       this.history.append(rows);
       this.#tell("ticks");
       // A hidden tab's timers are slowed to one a minute, but its messages still arrive.
-      this.#pulse();
+      this.#pulse(true);
     };
   }
 
-  async #pulse() {
+  // Ticks arrive but the status is stuck behind them, so all that the page shows is old.
+  #thinTelemetry() {
+    this.thinnedHz = Math.max(this.history.rateHz / 5, SLOWEST_ROWS_HZ);
+    this.#socket?.close();
+  }
+
+  async #pulse(byTelemetry = false) {
     if (this.link !== "online" || performance.now() < this.#nextPulseMs) return;
     this.#nextPulseMs = performance.now() + PULSE_MS;
     this.#tell("pulse");
-    if (this.#polling) return;
+    if (this.#polling) {
+      if (byTelemetry && ++this.#pulsesBehind === PULSES_TO_CALL_SLOW) this.#thinTelemetry();
+      return;
+    }
     this.#polling = true;
+    this.#pulsesBehind = 0;
     try {
       this.status = await this.call("status");
       this.#tell("status");

@@ -31,13 +31,18 @@ export class Tether {
   }
 
   /**
-   * Every command goes out with a timeout, so that one which a stalled link delivers late lapses.
+   * A command that a stalled link delivers late is refused, before the page calls the link lost.
    * @template {Move} M
    * @param {M} method
    * @param {Params} params
    */
   async move(method, params) {
-    const reply = await this.#bench.call(method, { ...params, timeout_s: TIMEOUT_S });
+    const expires_uptime_s = (this.#bench.status?.uptime_s ?? 0) + TIMEOUT_S;
+    const reply = await this.#bench.call(method, {
+      ...params,
+      timeout_s: TIMEOUT_S,
+      expires_uptime_s,
+    });
     this.#move = method;
     this.holds = true;
     if (this.#leaveRunning) this.leaveRunning(true);

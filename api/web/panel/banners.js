@@ -85,6 +85,16 @@ export function banners(bench, tether) {
       },
       controls(bench, clear),
     ),
+    banner(
+      "thinned",
+      "warning",
+      () =>
+        !!status() &&
+        !!bench.thinnedHz && [
+          "The link is slow.",
+          `Live plots show ${Math.round(bench.history.rateHz)} ticks a second, and can miss spikes. Runs has every tick. Reload to try again.`,
+        ],
+    ),
     banner("log-failing", "warning", () => {
       const log = status()?.log;
       return !!log?.failing && ["Samples are not being stored.", log.last_error ?? ""];

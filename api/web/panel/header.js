@@ -9,30 +9,44 @@ import { reasonOf, tell } from "./messages.js";
 
 const LINK_WORDS = { connecting: "connecting", offline: "no link", "signed-out": "signed out" };
 
-/** @type {[string, string, (status: Status) => string][]} */
+/** @typedef {[name: string, value: string, unit?: string]} Reading */
+
+/** @type {((status: Partial<Status>, settings: Bench["settings"]) => Reading)[]} */
 const READOUTS = [
-  ["Speed", "rpm", (status) => fixed(status.speed_rpm, 1)],
-  ["Setpoint", "rpm", (status) => fixed(status.setpoint_rpm, 1)],
-  ["Position", "rev", (status) => fixed(status.position_rev, 2)],
-  ["Duty", "", (status) => fixed(status.duty, 3)],
-  ["Current", "A", (status) => fixed(status.current_a, 2)],
-  ["Controller", "", (status) => status.controller],
+  ({ speed_rpm }) => ["Speed", fixed(speed_rpm, 1), "rpm"],
+  ({ setpoint_rpm, target_rev }) =>
+    typeof target_rev === "number"
+      ? ["Target", fixed(target_rev, 2), "rev"]
+      : ["Setpoint", fixed(setpoint_rpm, 1), "rpm"],
+  ({ position_rev }) => ["Position", fixed(position_rev, 2), "rev"],
+  ({ duty, duty_limited }) => [duty_limited ? "Duty at limit" : "Duty", fixed(duty, 3)],
+  ({ current_a }) => ["Current", fixed(current_a, 2), "A"],
+  ({ controller = NO_VALUE }, settings) => [
+    "Controller",
+    controller,
+    settings["control.learning"] === false ? "frozen" : "",
+  ],
 ];
 
 /** @param {Bench} bench */
 function stopButton(bench) {
-  const stop = () =>
+  const stop = () => {
+    // Otherwise Space or Enter would press the button that started the motor.
+    made.focus();
     bench.call("stop").catch((error) => {
       tell(
         `STOP did not get through. ${reasonOf(error)} Cut the motor's supply if it turns.`,
         "error",
       );
     });
+  };
   const made = button("STOP", stop, { id: "stop", "aria-keyshortcuts": "Escape" });
   made.append(element("kbd", { "aria-hidden": "true" }, "Esc"));
   // A press that slides off the button still counts.
   made.addEventListener("pointerdown", stop);
-  addEventListener("keydown", (event) => event.key === "Escape" && !event.repeat && stop(), true);
+  // A list that is open swallows the press, but not the release.
+  for (const type of /** @type {const} */ (["keydown", "keyup"]))
+    addEventListener(type, (event) => event.key === "Escape" && !event.repeat && stop(), true);
   return made;
 }
 
@@ -42,14 +56,11 @@ function stopButton(bench) {
  */
 export function header(bench) {
   const state = element("div", { id: "state", role: "status" });
-  const values = READOUTS.map(() => element("span", { class: "number" }, NO_VALUE));
-  const readouts = READOUTS.map(([name, unit], i) =>
-    element(
-      "div",
-      { class: "readout", "data-name": name },
-      element("span", { class: "name" }, name),
-      element("span", {}, values[i], " ", element("span", { class: "unit" }, unit)),
-    ),
+  const parts = READOUTS.map(() =>
+    ["name", "number", "unit"].map((part) => element("span", { class: part })),
+  );
+  const readouts = parts.map(([name, value, unit]) =>
+    element("div", { class: "readout" }, name, element("span", {}, value, " ", unit)),
   );
   const update = () => {
     const status = bench.link === "online" ? bench.status : null;
@@ -57,9 +68,10 @@ export function header(bench) {
     setText(state, word);
     document.body.dataset.state = status?.state ?? bench.link;
     document.title = `${word} · motord on ${location.host}`;
-    READOUTS.forEach(([, , text], i) => setText(values[i], status ? text(status) : NO_VALUE));
-    values[3].classList.toggle("bad", status?.duty_limited ?? false);
-    setText(readouts[3].children[0], status?.duty_limited ? "Duty at limit" : "Duty");
+    READOUTS.forEach((read, i) => {
+      const reading = read(status ?? {}, bench.settings);
+      parts[i].forEach((part, j) => setText(part, reading[j] ?? ""));
+    });
   };
   bench.on("link", update);
   bench.on("status", update);

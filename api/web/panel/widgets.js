@@ -48,6 +48,22 @@ export function numberInput(attributes) {
   return element("input", { type: "number", step: "any", required: true, ...attributes });
 }
 
+/**
+ * A list whose every change does something. Keys open it, where they would step through it.
+ * @param {Record<string, string>} attributes
+ */
+export function actingSelect(attributes) {
+  const select = element("select", attributes);
+  select.addEventListener("keydown", (event) => {
+    const steps =
+      /^(Arrow|Page|Home$|End$|\S$)/.test(event.key) && !event.ctrlKey && !event.metaKey;
+    if (!steps || !select.showPicker) return;
+    event.preventDefault();
+    select.showPicker();
+  });
+  return select;
+}
+
 /** @param {string[]} choices */
 export function options(choices) {
   return choices.map((choice) => element("option", {}, choice));

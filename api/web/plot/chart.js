@@ -149,8 +149,8 @@ export class Chart {
       this.#spec.logFloor ? significant(y, 3) : fixed(y, this.#decimals);
     for (const { trace, value } of this.#keys) {
       const series = trace.series();
-      const values = xs.map((x) => valueAt(series, x));
-      const [a, b] = values.map(text);
+      const values = xs.map((x) => valueAt(series.means ?? series, x));
+      const [a, b] = values.map((y) => (series.means ? "≈" : "") + text(y));
       setText(value, b ? `A ${a}  B ${b}  Δ ${text(values[1] - values[0])}` : (a ?? ""));
     }
   }

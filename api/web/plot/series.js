@@ -1,5 +1,8 @@
 /**
- * @typedef {{x: ArrayLike<number>, y: ArrayLike<number>}} Series x ascends; a NaN breaks the line.
+ * @typedef {object} Series
+ * @property {ArrayLike<number>} x Ascends.
+ * @property {ArrayLike<number>} y A NaN breaks the line.
+ * @property {Series} [means] If y is only an envelope, these are read out in its place.
  * @typedef {{from: number, to: number}} Range
  */
 

@@ -50,6 +50,10 @@ export function liveScope(bench, windowS, tools = []) {
     if (!on) scope.reset();
   }
   span.addEventListener("change", () => scope.reset());
+  bench.on("link", () => {
+    const keptS = bench.history.keptRows / bench.history.rateHz;
+    for (const option of span.options) option.disabled = Number(option.value) > keptS;
+  });
   bench.on("ticks", () => paused || scope.scroll());
   return {
     element: element("section", { class: "card screen", "aria-label": "Plots" }, scope.element),

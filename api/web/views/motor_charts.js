@@ -1,3 +1,4 @@
+import { actingSelect } from "../panel/widgets.js";
 import { button, element } from "../plot/dom.js";
 import { unitOf } from "../plot/units.js";
 
@@ -38,13 +39,21 @@ export const MOTOR_CHARTS = [
 ];
 
 /**
+ * @param {string} column
+ * @returns {ColumnChart}
+ */
+export function chartOf(column) {
+  return { title: column, unit: unitOf(column), traces: [{ column, name: column, colour: 5 }] };
+}
+
+/**
  * Lets the user add any logged column to the motor's charts.
  * @param {() => void} onChange
  */
 export function columnPicker(onChange) {
   /** @type {Set<string>} */
   const added = new Set();
-  const select = element("select", { "aria-label": "Add a column", class: "add-column" });
+  const select = actingSelect({ "aria-label": "Add a column", class: "add-column" });
   const chips = element("span", { class: "chips" });
   const change = () => {
     const chip = (/** @type {string} */ name) =>
@@ -77,13 +86,6 @@ export function columnPicker(onChange) {
       );
     },
     /** @returns {ColumnChart[]} */
-    charts: () => [
-      ...MOTOR_CHARTS,
-      ...[...added].map((column) => ({
-        title: column,
-        unit: unitOf(column),
-        traces: [{ column, name: column, colour: 5 }],
-      })),
-    ],
+    charts: () => [...MOTOR_CHARTS, ...[...added].map(chartOf)],
   };
 }

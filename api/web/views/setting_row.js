@@ -1,5 +1,5 @@
 import { reasonOf } from "../panel/messages.js";
-import { numberInput, options } from "../panel/widgets.js";
+import { form, help, numberInput, options } from "../panel/widgets.js";
 import { element, setText } from "../plot/dom.js";
 import { unitOf } from "../plot/units.js";
 
@@ -29,56 +29,73 @@ function valueOf(input) {
 }
 
 /**
- * One setting's input, made from its declaration. A change applies at once, and the daemon judges it.
+ * @param {Bench} bench
+ * @param {string} key
+ * @param {string} label
+ */
+function settingForm(bench, key, label) {
+  const declaration = bench.declarations[key];
+  const input = inputFor(declaration);
+  const box = input instanceof HTMLInputElement && input.type === "checkbox" ? input : null;
+  const apply = element("button", { class: "primary", hidden: true }, "Apply");
+  const refusal = element("p", { class: "bad", role: "alert" });
+  const show = () => {
+    const value = bench.settings[key];
+    if (!apply.hidden || input.value === value) return;
+    if (box) box.checked = value === true;
+    else
+      input.value = String(
+        typeof value === "number" ? Number(value.toPrecision(6)) : (value ?? ""),
+      );
+  };
+  const endEdit = () => {
+    apply.hidden = true;
+    show();
+  };
+  const submit = async () => {
+    try {
+      await bench.configure({ [key]: valueOf(input) });
+      setText(refusal, "");
+    } catch (error) {
+      setText(refusal, reasonOf(error));
+    }
+    endEdit();
+  };
+  input.name = key;
+  input.disabled = declaration.change === "restart";
+  input.addEventListener("input", () => (box ? submit() : (apply.hidden = false)));
+  addEventListener("keydown", (event) => event.key === "Escape" && endEdit());
+  const unit = element("span", { class: "unit" }, unitOf(key.split(".")[1]));
+  const restart = declaration.change === "restart" ? ". Needs a restart" : "";
+  const made = form(
+    submit,
+    element("label", {}, element("span", {}, label, " ", unit), input),
+    element(
+      "div",
+      { class: "meaning" },
+      help(declaration.description.replaceAll("`", "") + restart),
+      apply,
+    ),
+    refusal,
+  );
+  made.noValidate = true; // The daemon judges the value, and words the refusal.
+  bench.on("settings", show);
+  show();
+  return made;
+}
+
+/**
+ * One setting's input, made from its declaration once that is known.
  * @param {Bench} bench
  * @param {string} key
  * @param {string} label
  */
 export function settingRow(bench, key, label) {
   const row = element("div", { class: "setting" });
-  const build = (/** @type {Declaration} */ declaration) => {
-    const input = inputFor(declaration);
-    const refusal = element("p", { class: "bad", role: "alert" });
-    let typing = false;
-    const show = () => {
-      const value = bench.settings[key];
-      if (typing || input.value === value) return;
-      if (input instanceof HTMLInputElement && input.type === "checkbox")
-        input.checked = value === true;
-      else
-        input.value = String(
-          typeof value === "number" ? Number(value.toPrecision(6)) : (value ?? ""),
-        );
-    };
-    input.name = key;
-    input.disabled = declaration.change === "restart";
-    input.addEventListener("input", () => (typing = true));
-    input.addEventListener("blur", () => (typing = false));
-    input.addEventListener("change", async () => {
-      try {
-        await bench.configure({ [key]: valueOf(input) });
-        setText(refusal, "");
-      } catch (error) {
-        setText(refusal, reasonOf(error));
-      }
-      typing = false;
-      show();
-    });
-    const unit = element("span", { class: "unit" }, unitOf(key.split(".")[1]));
-    const restart = declaration.change === "restart" ? ". Needs a restart" : "";
-    row.append(
-      element("label", {}, element("span", {}, label, " ", unit), input),
-      element("p", { class: "help" }, declaration.description.replaceAll("`", "") + restart),
-      refusal,
-    );
-    return show;
+  const fill = () => {
+    if (!row.firstChild && key in bench.declarations) row.append(settingForm(bench, key, label));
   };
-  /** @type {(() => void) | undefined} */
-  let show;
-  const update = () => {
-    if (key in bench.declarations) (show ??= build(bench.declarations[key]))();
-  };
-  bench.on("settings", update);
-  update();
+  bench.on("settings", fill);
+  fill();
   return row;
 }

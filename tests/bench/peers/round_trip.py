@@ -73,6 +73,6 @@ def rows(scratch):
             for _ in range(TURNS):
                 ours += round_trips_us(to_motord, speeds, b'"running"')
                 theirs += round_trips_us(to_redis, [b"*1\r\n$4\r\nPING\r\n"], b"+PONG")
-    medians = map(statistics.median, (ours, theirs))
-    yield Row("`speed.set` round trip", next(medians), "µs", ("≤", 1.5), "Redis PING", next(medians))
+    ours_us, theirs_us = statistics.median(ours), statistics.median(theirs)
+    yield Row("`speed.set` round trip", ours_us, "µs", ("≤", 1.5), "Redis PING", theirs_us)
     yield Row("It is acted on at, median", statistics.median(waits), "tick after", ("≤", 1))

@@ -46,6 +46,16 @@ class DaemonTest(BenchTest):
         self.assertEqual(daemon.call("config.get")["values"]["pid.kp"], 2)
         self.assertEqual(daemon.call("status")["setpoint_rpm"], 20)
 
+    def test_a_command_that_has_expired_is_refused(self):
+        daemon = self.start()
+        uptime_s = daemon.wait_for(lambda status: status["uptime_s"] > 0.1)["uptime_s"]
+        late = {"expires_uptime_s": uptime_s - 0.05}
+        self.assert_refused(-32002, "expired", daemon.call, "speed.set", rpm=40, **late)
+        self.assert_refused(-32002, "expired", daemon.call, "autotune.run", **late)
+        self.assertEqual(daemon.call("status")["state"], "idle")
+        started = daemon.call("speed.set", rpm=40, expires_uptime_s=uptime_s + 100)
+        self.assertEqual(started["state"], "running")
+
     def test_only_its_own_connection_renews_a_timeout(self):
         daemon = self.start()
         other = Connection(daemon.port)

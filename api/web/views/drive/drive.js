@@ -1,7 +1,7 @@
 import { controls } from "../../panel/widgets.js";
 import { element } from "../../plot/dom.js";
 import { liveScope } from "../live_scope.js";
-import { MOTOR_CHARTS } from "../motor_charts.js";
+import { chartOf, MOTOR_CHARTS } from "../motor_charts.js";
 import { autotuneCard } from "./autotune.js";
 import { profileCard } from "./profile.js";
 import { setpointCard } from "./setpoint.js";
@@ -15,6 +15,12 @@ import { simulatorCard } from "./simulator.js";
 export function driveView(bench, tether) {
   const scope = liveScope(bench, 10);
   scope.show(MOTOR_CHARTS);
+  let showsPosition = false;
+  bench.onStatus(({ state, target_rev }) => {
+    if (state !== "running" || showsPosition === (target_rev !== null)) return;
+    showsPosition = !showsPosition;
+    scope.show(showsPosition ? [chartOf("position_rev"), ...MOTOR_CHARTS] : MOTOR_CHARTS);
+  });
   const side = controls(
     bench,
     setpointCard(bench, tether),

@@ -1,5 +1,6 @@
-import { attempt } from "../../panel/messages.js";
+import { attempt, tell } from "../../panel/messages.js";
 import {
+  actingSelect,
   card,
   checkField,
   field,
@@ -34,7 +35,7 @@ const MODES = [
 /** @param {Bench} bench */
 function controllerField(bench) {
   const key = "control.controller";
-  const select = element("select", { name: "controller" });
+  const select = actingSelect({ name: "controller" });
   // Only a change is shown, so that a list that is open stays as the user has it.
   let shown = "";
   bench.on("link", () => {
@@ -90,7 +91,14 @@ export function setpointCard(bench, tether) {
   bench.on("link", offerPresets);
 
   const leave = element("input", { type: "checkbox", name: "leave-running", autocomplete: "off" });
-  leave.addEventListener("change", () => tether.leaveRunning(leave.checked));
+  leave.addEventListener("change", () => {
+    tether.leaveRunning(leave.checked);
+    if (!leave.checked && !tether.holds && bench.status?.state === "running")
+      tell(
+        "The motor runs on: it is not following this page. Press Run to take it over, or STOP.",
+        "error",
+      );
+  });
   const fate = help();
   bench.onStatus(({ state }) => {
     const moving = state === "running" || state === "tuning";

@@ -37,7 +37,7 @@ export function settingsCard(bench) {
   };
   return card(
     "Gains and settings",
-    help("A change applies at once, and lasts until motord ends unless you save."),
+    help("Enter applies a value. It lasts until motord ends, unless you save."),
     row(
       field("Group", group),
       button("Save", () => attempt(save)),

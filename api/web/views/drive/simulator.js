@@ -1,5 +1,5 @@
 import { attempt } from "../../panel/messages.js";
-import { card, field, help } from "../../panel/widgets.js";
+import { card, field, help, row } from "../../panel/widgets.js";
 import { button, element, setText } from "../../plot/dom.js";
 import { fixed, withUnit } from "../../plot/units.js";
 
@@ -54,9 +54,6 @@ function slider(bench, key, name) {
  * @param {Tether} tether
  */
 function lesson(bench, tether) {
-  const text = help();
-  const frozen = () =>
-    bench.settings["control.learning"] === false && bench.status?.state === "running";
   const start = async () => {
     const rpm = Math.round(Number(bench.settings["motor.no_load_rpm"]) / 2);
     const values = {
@@ -68,20 +65,22 @@ function lesson(bench, tether) {
     // Both go out now, so that a STOP pressed meanwhile comes after them.
     await Promise.all([bench.configure(values), tether.move("profile.run", { segments: [sine] })]);
   };
-  const next = button("", () =>
-    attempt(frozen() ? () => bench.configure({ "control.learning": true }) : start),
+  const learn = button("2. Let it learn", () =>
+    attempt(() => bench.configure({ "control.learning": true })),
   );
-  bench.on("status", () => {
-    setText(next, frozen() ? "2. Let it learn" : "1. Add a flywheel to a frozen rtnn");
-    next.classList.toggle("primary", frozen());
-    setText(
-      text,
-      frozen()
-        ? "The weights are frozen, so feedback has to fight whatever they do not foresee."
-        : "As rtnn learns a load, feedforward takes it over from feedback and the error shrinks.",
-    );
+  bench.on("settings", () => {
+    learn.disabled = bench.settings["control.learning"] === true;
+    learn.classList.toggle("primary", !learn.disabled);
   });
-  return [next, text];
+  return [
+    help(
+      "Run a frozen rtnn with a flywheel. Once it learns, feedforward takes over from feedback and the error shrinks.",
+    ),
+    row(
+      button("1. Run it frozen", () => attempt(start)),
+      learn,
+    ),
+  ];
 }
 
 /**

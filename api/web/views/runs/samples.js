@@ -27,6 +27,17 @@ function rowsOf({ rows, min = [], max = [], mean = [] }) {
 }
 
 /**
+ * @param {import("../../link/api.js").Rows} rows
+ * @param {number} length Of a row, which starts with the time.
+ */
+function seriesOf(rows, length) {
+  const [x, ...ys] = Array.from({ length }, (_, i) =>
+    Float64Array.from(rows, (row) => row[i] ?? NaN),
+  );
+  return ys.map((y) => ({ x, y }));
+}
+
+/**
  * Every tick of a stretch of a run if they fit in one page, else its envelope.
  * @param {Run} run
  * @param {string[]} wanted Columns; those that the run lacks are left out.
@@ -42,6 +53,7 @@ export async function readSamples(run, wanted, range) {
   const page = await askArchive("log.read", { run: run.id, columns, ...span, ...size });
   const breaks = page.gaps.map((gap) => [gap.from_s]);
   const rows = [...rowsOf(page), ...breaks].sort((a, b) => Number(a[0]) - Number(b[0]));
-  const [x, ...ys] = columns.map((_, i) => Float64Array.from(rows, (row) => row[i] ?? NaN));
-  return { range, series: new Map(ys.map((y, i) => [columns[i + 1], { x, y }])) };
+  const means = page.mean && seriesOf(page.mean, columns.length);
+  const series = seriesOf(rows, columns.length).map((one, i) => ({ ...one, means: means?.[i] }));
+  return { range, series: new Map(series.map((one, i) => [columns[i + 1], one])) };
 }
