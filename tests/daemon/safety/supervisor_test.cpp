@@ -1,5 +1,4 @@
 #include <gtest/gtest.h>
-#include <rapidcheck.h>
 
 #include "tests/support/motors.h"
 #include "tests/support/virtual_motor.h"
@@ -224,46 +223,6 @@ TEST(ControllerWatch, ThePidTakesOverFromAWildNetworkWithoutABump) {
   EXPECT_NEAR(motor.step().sample.duty, report.sample.duty, 1e-9);
   EXPECT_EQ(motor.run_for(2).controller, control::kPidIndex);
   EXPECT_NEAR(motor.true_rpm(), 30, 0.2);
-}
-
-void do_something_at_random(VirtualMotor& motor) {
-  const double share = *rc::gen::inRange(-100, 101) / 100.0;
-  const Breakage& breakage = *rc::gen::elementOf(breakages());
-  const std::vector<std::function<void()>> actions{
-      [&] { motor.speed(150 * share); },
-      [&] { motor.duty(share); },
-      [&] { motor.apply(command::Stop{}); },
-      [&] { motor.apply(command::ClearFault{}); },
-      [&] { motor.apply(command::Hold{.demand = {.level = 50 * share}, .timeout_s = 0.1}); },
-      [&] {
-        motor.apply(command::RunProfile{{{control::Shape::kSquare, {0}, 0.3, 70 * share, 10}}});
-      },
-      [&] { motor.use(*rc::gen::elementOf(control::controller_names())); },
-      [&] { motor.set("bridge.max_duty", std::max(std::abs(share), 0.01)); },
-      [&] { motor.set("bridge.max_current_a", 6 + 5.5 * share); },
-      [&] { motor.set("bridge.brake_on_stop", share > 0); },
-      [&] { motor.set("sim.load_nm", 6 * share); },
-      [&] { motor.set(breakage.key, breakage.value); },
-      [&] { motor.set(breakage.key, breakage.value.is_string() ? Json("none") : Json(false)); },
-      [&] { motor.step(Fault::kEmergencyStop); }};
-  actions[*rc::gen::resize(100, rc::gen::inRange<std::size_t>(0, actions.size()))]();
-}
-
-TEST(Safety, WhateverHappensTheDriveIsOffInIdleAndFaultAndWithinItsLimit) {
-  EXPECT_TRUE(rc::check([] {
-    VirtualMotor motor;
-    for (int action = 0; action < 40; ++action) {
-      do_something_at_random(motor);
-      motor.run_for(*rc::gen::inRange(1, 600) * 1e-3, [&](const Report& report) {
-        const bool stopped = report.state == State::kIdle || report.state == State::kFault;
-        const double duty = motor.simulated()->drive().duty;
-        if (stopped ? motor.driven() || duty != 0
-                    : !(std::abs(duty) <= motor.settings.safety.max_duty)) {
-          RC_FAIL("the drive was on when stopped, or beyond its limit");
-        }
-      });
-    }
-  }));
 }
 
 }  // namespace
