@@ -21,7 +21,8 @@ namespace motord {
 
 // A wandering motor with some noise, the same for the same tick.
 inline Sample log_sample(std::int64_t tick) {
-  const auto noise = static_cast<double>((tick * tick * 2654435761LL % 1000003) % 1000) / 1000;
+  constexpr std::int64_t kPrime = 1000003;
+  const auto noise = static_cast<double>(tick * tick % kPrime * 2654435761 % kPrime % 1000) / 1000;
   Sample sample{.tick = tick, .t_s = static_cast<double>(tick) / 1000};
   sample.reference_rpm = 30 * std::sin(sample.t_s);
   sample.speed_rpm = sample.reference_rpm + noise - 0.5;

@@ -7,7 +7,10 @@ thread_local std::size_t allocations = 0;
 }
 
 // NOLINTBEGIN: these are the C library's and the sanitizers' own names.
-#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+#ifndef __has_feature
+#define __has_feature(feature) 0
+#endif
+#if __has_feature(address_sanitizer) || __has_feature(thread_sanitizer)
 extern "C" void __sanitizer_malloc_hook(const volatile void*, std::size_t) { ++allocations; }
 #else
 extern "C" {

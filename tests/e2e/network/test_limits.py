@@ -1,11 +1,13 @@
 """Every limit of the API, with the daemon's memory capped."""
 
+import os
 import time
 
 from flood import EXCESSES, STATUS, every_limit_hit
 from guarded import GuardedTest
 
-MEMORY_CAP = ["prlimit", f"--data={384 << 20}"]
+# A sanitizer maps terabytes of shadow memory, so it cannot start under the cap.
+MEMORY_CAP = [] if "MOTORD_SANITIZER" in os.environ else ["prlimit", f"--data={384 << 20}"]
 
 
 def answer_to(connection, line):
