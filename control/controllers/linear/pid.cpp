@@ -4,6 +4,11 @@
 #include <cmath>
 
 namespace motord::control {
+namespace {
+
+constexpr double kOldestReferenceS = 0.05;
+
+}  // namespace
 
 double pid_schedule(const PidGains& gains, double speed_rpm) {
   constexpr double kAtRest = 0.06;
@@ -14,8 +19,7 @@ double pid_schedule(const PidGains& gains, double speed_rpm) {
 // The measurement is a mean over a window in the past. Comparing it with the reference of that
 // time keeps its age from passing for an error whenever the speed changes.
 double Pid::reference_when_measured(const ControlInput& input) const {
-  constexpr double kOldestS = 0.05;
-  const double age_s = std::clamp(input.encoder.timing.age_s(), 0.0, kOldestS);
+  const double age_s = std::clamp(input.encoder.timing.age_s(), 0.0, kOldestReferenceS);
   const double age_ticks = gains_.compensate_age ? age_s / scale_.period_s : 0;
   const auto whole = static_cast<std::uint64_t>(age_ticks);
   const auto past = [&](std::uint64_t age) {
@@ -43,7 +47,10 @@ Pid::Terms Pid::terms(const ControlInput& input) const {
 ControlOutput Pid::start(const ControlInput& input) {
   gains_ = next_gains_.value_or(gains_);
   next_gains_.reset();
-  past_references_pu_.fill(input.reference.speed_pu);
+  const auto oldest = static_cast<std::uint64_t>(kOldestReferenceS / scale_.period_s) + 1;
+  for (std::uint64_t age = 0; age <= oldest; ++age) {
+    past_references_pu_[(ticks_ - age) % past_references_pu_.size()] = input.reference.speed_pu;
+  }
   filtered_speed_pu_ = input.encoder.speed_pu;
   accel_pu_s_ = stuck_s_ = 0;
   const ControlOutput output = terms(input).output;

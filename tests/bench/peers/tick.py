@@ -1,4 +1,4 @@
-"""One tick on the real hardware's code: its instructions by callgrind, its system calls by strace."""
+"""One tick on the real hardware's code: instructions by callgrind, system calls by strace."""
 
 import json
 import re
@@ -11,7 +11,7 @@ from bench import BIN
 
 EDGES = 11
 WARM_UP_TICKS = 1000
-# A higher supply leaves room to control at 11 edges a tick, and a sine keeps every network learning.
+# A higher supply leaves room to control at 11 edges a tick, and a sine keeps the networks learning.
 FAST_MOTOR = ["sim.supply_v=15", "motor.no_load_rpm=95"]
 FAST = {"type": "sine", "rpm": 78.6, "amplitude_rpm": 3, "frequency_hz": 2, "duration_s": 3}
 TO_AND_FRO = {"type": "sine", "rpm": 0, "amplitude_rpm": 30, "frequency_hz": 2, "duration_s": 1}
@@ -48,10 +48,10 @@ def instructions(scratch, controller):
 def most_system_calls(scratch, segment, pins):
     trace = scratch / "trace"
     play(scratch, ["strace", "-o", trace, "-e", "trace=!clock_gettime"], segment, pins)
-    # The first tick switches the bridge on, and the last one off.
     ticks = re.split(r"^writev\(.*\n", trace.read_text(), flags=re.M)[1:-1]
     counts = [tick.count("\n") for tick in ticks]
-    return max(counts[WARM_UP_TICKS if segment is FAST else 10 : -1])
+    # The first ticks switch the bridge on, and the last one off.
+    return max(counts[10:-1])
 
 
 def rows(scratch):

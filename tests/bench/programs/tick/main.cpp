@@ -43,8 +43,9 @@ void run_ticks(const std::vector<std::string>& arguments) {
   flush_denormals_to_zero();
 
   // The timer is there for its system calls; the ticks keep virtual time, however slow the tracer.
-  DeadlineTimer timer(kTickNs / 10);
+  DeadlineTimer timer(kTickNs / 10, settings.loop.spin_share);
   std::string lines;
+  lines.reserve(1U << 20U);  // Its growth must not show as a tick's system call.
   Delivery delivery;
   std::int64_t now_ns = 0;
   do {
