@@ -31,7 +31,8 @@ std::string find_request_flaw(const Json& message) {
                          quote(name));
     }
   }
-  if (!message.contains("jsonrpc") || message["jsonrpc"] != "2.0") {
+  static const Json version = "2.0";
+  if (!message.contains("jsonrpc") || message["jsonrpc"] != version) {
     return R"(a request must have "jsonrpc":"2.0")";
   }
   if (!message.contains("method") || !message["method"].is_string()) {

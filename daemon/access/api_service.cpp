@@ -98,7 +98,7 @@ void ApiService::rotate(const api::Call& call) {
   const std::string token = api::make_secret();
   const auto take_effect = [this, call, access, token] {
     credentials_.token(access) = token;
-    context_->note_command(call, "token.rotate");
+    context_->historian.note_command(call, "token.rotate");
     roster_->expel([access](const api::Session& session) {
       return session.standing.by_token && session.standing.access == access;
     });

@@ -44,12 +44,12 @@ void get_config(const MethodContext& context, const api::Call& call) {
 void set_config(const MethodContext& context, const api::Call& call) {
   const Json changes = checked_values(call.params().at("values"));
   context.change_settings(changes);
-  context.note_command(call, "config.set");
+  context.historian.note_command(call, "config.set");
   context.when_settled(call, [call, changes] { call.reply({{"values", changes}}); });
 }
 
 void save_config(const MethodContext& context, const api::Call& call) {
-  context.note_command(call, "config.save");
+  context.historian.note_command(call, "config.save");
   context.settings.mark_saved();
   context.answer_from_worker(
       call, [&folder = context.state_folder, document = context.settings.saved_document()] {
@@ -63,7 +63,7 @@ void save_config(const MethodContext& context, const api::Call& call) {
 void set_controller(const MethodContext& context, const api::Call& call) {
   const Json name = call.params().at("name");
   context.change_settings({{"control.controller", name}});
-  context.note_command(call, "controller.set");
+  context.historian.note_command(call, "controller.set");
   context.when_settled(call, [call, name] { call.reply({{"controller", name}}); });
 }
 

@@ -6,7 +6,6 @@
 #include <nlohmann/json.hpp>
 #include <utility>
 
-#include "api/json_text.h"
 #include "control/controllers/controller_table.h"
 #include "daemon/service/error_codes.h"
 
@@ -50,11 +49,6 @@ void MethodContext::when_settled(const api::Call& call, std::function<void()> th
 
 void MethodContext::answer_from_worker(const api::Call& call, std::function<Json()> job) const {
   worker.submit([call, job = std::move(job)] { run_or_fail(call, [&] { call.reply(job()); }); });
-}
-
-void MethodContext::note_command(const api::Call& call, const char* method) const {
-  historian.note_command(call.session().who(), method,
-                         call.params().empty() ? "" : api::to_text(call.params()));
 }
 
 void MethodContext::when_not_tuning(const api::Call& call, std::function<void()> then) const {

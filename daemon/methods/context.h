@@ -48,7 +48,6 @@ struct MethodContext {
   void when_settled(const api::Call& call, std::function<void()> then) const;
   // Runs `job` on the worker, and answers the call with what it returns or throws.
   void answer_from_worker(const api::Call& call, std::function<Json()> job) const;
-  void note_command(const api::Call& call, const char* method) const;
   // Runs `then` unless an autotune is under way.
   void when_not_tuning(const api::Call& call, std::function<void()> then) const;
   // The same, and unless the motor is in a fault or the call has expired.

@@ -58,14 +58,14 @@ void reserve_motor(const MethodContext& context, const api::Call& call) {
     key = context.reservation.take(
         call,
         params.contains("name") ? fmt::format("{} ({})", params.value("name", ""), peer) : peer);
-    context.note_command(call, "motor.reserve");
+    context.historian.note_command(call, "motor.reserve");
   }
   call.reply({{"reserved_by", context.reservation.holder().value_or("")}, {"key", key}});
 }
 
 void release_motor(const MethodContext& context, const api::Call& call) {
   context.reservation.release();
-  context.note_command(call, "motor.release");
+  context.historian.note_command(call, "motor.release");
   call.reply({{"reserved_by", nullptr}});
 }
 

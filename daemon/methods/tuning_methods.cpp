@@ -14,7 +14,7 @@ void run_autotune(const MethodContext& context, const api::Call& call) {
     context.channel.send({.command = command::StartAutotune{
                               directions_named(call.params().value("direction", "both")),
                               settings.max_setpoint_rpm / settings.no_load_rpm, timeout_of(call)}});
-    context.note_command(call, "autotune.run");
+    context.historian.note_command(call, "autotune.run");
     context.when_settled(call, [&context, call] {
       const Report& report = context.channel.latest();
       call.reply({{"state", state_name(report.state)}, {"number", report.autotune.number}});
@@ -34,7 +34,7 @@ void get_tuning(const MethodContext& context, const api::Call& call) {
 void replace_tuning(const MethodContext& context, const api::Call& call, const ParsedTuning& next,
                     const char* method) {
   context.tuning->replace(next.tuning, next.gains);
-  context.note_command(call, method);
+  context.historian.note_command(call, method);
   context.answer_from_worker(call, [&context, autotuned = next.tuning.model.has_value()] {
     context.tuning->require_stored();
     return Json{{"autotuned", autotuned}};

@@ -67,19 +67,20 @@ std::string Historian::explain(Fault fault) const {
                      text.remedy);
 }
 
-void Historian::note_command(const std::string& who, const std::string& method,
-                             const std::string& detail) {
+void Historian::note_command(const api::Call& call, const char* method) {
   constexpr double kBurst = 100;
   const auto now = std::chrono::steady_clock::now();
   const std::chrono::duration<double> quiet = now - std::exchange(last_command_time_, now);
   command_allowance_ = std::min(command_allowance_ + quiet.count(), kBurst);
-  std::string command = who + method + detail;
-  if (command == last_command_) return;
-  last_command_ = std::move(command);
   if (command_allowance_ < 1) {
     ++unlogged_commands_;
     return;
   }
+  const std::string who = call.session().who();
+  const std::string detail = call.params().empty() ? "" : api::to_text(call.params());
+  std::string command = who + method + detail;
+  if (command == last_command_) return;
+  last_command_ = std::move(command);
   --command_allowance_;
   std::string message = fmt::format("{} {:.500}", method, detail);
   if (unlogged_commands_ > 0) {

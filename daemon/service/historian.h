@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <string>
 
+#include "api/rpc/dispatcher.h"
 #include "daemon/log/recorder.h"
 #include "daemon/realtime/control_link.h"
 #include "daemon/settings/settings_store.h"
@@ -20,7 +21,7 @@ class Historian {
   void take(const Delivery& delivery);
   // A repeat of the command before, such as a renewed timeout, is not an event. Nor is what exceeds
   // about one a second, which is counted in the next.
-  void note_command(const std::string& who, const std::string& method, const std::string& detail);
+  void note_command(const api::Call& call, const char* method);
   // A fault's message and remedy, with what the hardware said.
   [[nodiscard]] std::string explain(Fault fault) const;
 
