@@ -12,7 +12,7 @@ declare -rA flags_of=(
   [thread]="-fsanitize=thread"
 )
 # UBSan opens a pipe to check a virtual call, so it objects to every one when descriptors run out.
-declare -rA skipped_by=([address]=Tcp.RecoversFromRunningOutOfDescriptors [thread]=)
+declare -rA skipped_by=([address]=Tcp.RecoversFromRunningOutOfDescriptors [thread]="")
 
 # Clang, because GCC's UBSan ignores log_path beside ASan. No NDEBUG, so Eigen checks its indices.
 build_with() {

@@ -6,7 +6,7 @@ from collections import deque
 
 from actor import Actor
 from bench import RpcError
-from steal_watch import ENOUGH_FOR_A_FAULT_S
+from core_watch import ENOUGH_FOR_A_FAULT_S
 
 FAULTED, BUSY = -32001, -32002
 CONTROLLERS = ("pid", "rtnn", "rtnn-bp", "state-feedback", "neuro")
@@ -29,9 +29,9 @@ SWITCHES = ("bridge.brake_on_stop", "control.learning", "rtnn.angle_neurons", "r
 
 
 class Commander(Actor):
-    def __init__(self, soak, disk, steal_watch):
+    def __init__(self, soak, disk, core_watch):
         super().__init__(soak)
-        self.disk, self.steal_watch = disk, steal_watch
+        self.disk, self.core_watch = disk, core_watch
         self.connection = soak.connect()
         self.recent = deque(maxlen=25)
         self.status = self.connection.call("status")
@@ -66,10 +66,10 @@ class Commander(Actor):
         self.last_sound = asked
 
     def judge(self, fault):
-        time.sleep(0.3)  # For the next reading of stolen time.
-        stolen_s = self.steal_watch.worst_since(self.last_sound)
-        what = f"the fault {fault}, with {stolen_s:.2f} s stolen by this machine's host"
-        if fault in ("overrun", "frozen", "guardian_lost") and stolen_s >= ENOUGH_FOR_A_FAULT_S:
+        time.sleep(0.3)  # For the next reading.
+        kept_s = self.core_watch.worst_since(self.last_sound)
+        what = f"the fault {fault}, with the loop kept from its core for {kept_s:.2f} s"
+        if fault in ("overrun", "frozen", "guardian_lost") and kept_s >= ENOUGH_FOR_A_FAULT_S:
             self.true_faults += 1
             print(f"soak: rightly, {what}", flush=True)
         else:

@@ -9,11 +9,11 @@ from pathlib import Path
 
 from actor import Soak
 from commander import Commander
+from core_watch import CoreWatch
 from disk import DiskFiller, small_disk
 from kills import kill_daemons
 from ledger import Auditor, Witness
 from resources import Resources
-from steal_watch import StealWatch
 from visitors import Visitors
 
 
@@ -33,10 +33,10 @@ def tally(actor):
 def abuse(soak, minutes):
     """Returns the report's lines."""
     witness, disk, resources = Witness(soak), DiskFiller(soak), Resources(soak)
-    steal_watch = StealWatch(soak)
-    commander, visitors = Commander(soak, disk, steal_watch), Visitors(soak, resources)
+    core_watch = CoreWatch(soak)
+    commander, visitors = Commander(soak, disk, core_watch), Visitors(soak, resources)
     auditor = Auditor(soak, witness, disk)
-    actors = [steal_watch, disk, commander, visitors, auditor]
+    actors = [core_watch, disk, commander, visitors, auditor]
     for actor in (witness, *actors):
         actor.start()
     cut_short = soak.over.wait(60 * minutes)
@@ -57,7 +57,7 @@ def abuse(soak, minutes):
         f"{commander.requests:,} requests: {tally(commander)}",
         f"{visitors.done.total():,} visits: {tally(visitors)}",
         f"{disk.done.total()} full disks: {tally(disk)}",
-        f"{commander.true_faults} faults because this machine's host kept its cores",
+        f"{commander.true_faults} faults because this machine kept the loop from its core",
         auditor.judge(),
         resources.judge(),
     ]

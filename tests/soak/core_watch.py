@@ -1,4 +1,4 @@
-"""The time that a virtual machine's host kept its cores, by the kernel's own count."""
+"""How long this machine kept the control thread from a core, by the kernel's own counts."""
 
 import os
 import time
@@ -12,21 +12,26 @@ WINDOW_S = 0.5
 ENOUGH_FOR_A_FAULT_S = 0.09
 
 
-class StealWatch(Actor):
+class CoreWatch(Actor):
     def __init__(self, soak):
         super().__init__(soak)
         self.readings = deque(maxlen=600)
+        tasks = Path(f"/proc/{soak.daemon.process.pid}/task").iterdir()
+        self.task = next(t for t in tasks if (t / "comm").read_text() == "motord-control\n")
+        self.realtime = soak.call("status")["timing"]["realtime"]
 
     def step(self):
         stolen_s = int(Path("/proc/stat").read_text().split()[8]) / os.sysconf("SC_CLK_TCK")
-        self.readings.append((time.monotonic(), stolen_s))
+        # Waiting behind other programs is no excuse for a real-time thread.
+        queued_ns = 0 if self.realtime else int((self.task / "schedstat").read_text().split()[1])
+        self.readings.append((time.monotonic(), stolen_s + queued_ns * 1e-9))
         self.pause(0.1, 0.1)
 
     def worst_since(self, start):
-        """The most that was stolen in any one window."""
+        """The most in any one window."""
         readings = [reading for reading in list(self.readings) if reading[0] > start - WINDOW_S]
         worst_s = 0
         for began, before_s in readings:
-            ends = (stolen_s for when, stolen_s in readings if when >= began + WINDOW_S)
+            ends = (kept_s for when, kept_s in readings if when >= began + WINDOW_S)
             worst_s = max(worst_s, next(ends, readings[-1][1]) - before_s)
         return worst_s
