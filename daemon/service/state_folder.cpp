@@ -63,9 +63,9 @@ void StateFolder::store(const char* name, const Json& document) const {
 
 std::filesystem::path default_sim_state_folder(int port) {
   const std::string name = fmt::format("motord/sim-{}", port);
-  if (const char* state = ::secure_getenv("XDG_STATE_HOME"))
+  if (const char* state = ::secure_getenv("XDG_STATE_HOME"); state != nullptr && *state != '\0')
     return std::filesystem::path(state) / name;
-  if (const char* home = ::secure_getenv("HOME"))
+  if (const char* home = ::secure_getenv("HOME"); home != nullptr && *home != '\0')
     return std::filesystem::path(home) / ".local/state" / name;
   return std::filesystem::temp_directory_path() / fmt::format("motord-{}-sim-{}", ::getuid(), port);
 }

@@ -120,6 +120,16 @@ class DaemonTest(BenchTest):
         self.assert_exit(subprocess.run(command, capture_output=True, text=True), 1, "another")
         self.assertEqual(daemon.call("status")["state"], "running")
 
+    def test_an_empty_xdg_state_home_counts_as_unset(self):
+        command = [BIN / "motord", "--sim", "--port", "0"]
+        env = {**os.environ, "XDG_STATE_HOME": "", "HOME": str(self.folder)}
+        with subprocess.Popen(
+            command, env=env, cwd=self.folder, stdout=subprocess.PIPE, text=True
+        ) as daemon:
+            banner = daemon.stdout.readline()
+            daemon.terminate()
+        self.assertIn(f"logs are in {self.folder}/.local/state/motord/sim-0", banner)
+
     def test_without_privileges_a_simulation_runs_and_says_so(self):
         drop = ["setpriv", "--bounding-set=-sys_nice,-ipc_lock"] if os.geteuid() == 0 else []
         daemon = self.start(prefix=["prlimit", "--rtprio=0", *drop])
