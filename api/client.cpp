@@ -14,7 +14,6 @@
 #include <boost/asio/ssl/stream.hpp>
 #include <boost/asio/write.hpp>
 #include <nlohmann/json.hpp>
-#include <optional>
 
 #include "api/identity/address.h"
 #include "api/identity/certificate.h"

@@ -9,7 +9,8 @@ int main(int argc, char** argv) {
     add_reserve_command(root);
     add_tuning_commands(root);
     add_config_command(root);
-    add_log_commands(root);
+    add_log_command(root);
+    add_runs_and_events_commands(root);
     add_simulate_command(root);
     add_compare_command(root);
     add_access_commands(root);

@@ -6,6 +6,7 @@
 
 #include "api/error.h"
 #include "api/identity/address.h"
+#include "api/schema.h"
 
 namespace motord::api {
 namespace {
@@ -28,9 +29,7 @@ bool is_word_with(std::string_view text, std::string_view marks) {
 
 std::string parse_fingerprint(std::string_view query) {
   require_of_pairing(query.starts_with(kPairingQuery), "has something other than sha256 after ?");
-  std::string hex(query.substr(kPairingQuery.size()));
-  for (char& digit : hex)
-    digit = static_cast<char>(std::tolower(static_cast<unsigned char>(digit)));
+  std::string hex = lowercased(query.substr(kPairingQuery.size()));
   require_of_pairing(
       hex.size() == 64 && hex.find_first_not_of("0123456789abcdef") == std::string::npos,
       "needs 64 hex digits after sha256=");

@@ -8,6 +8,7 @@
 #include "cli/commands/commands.h"
 #include "cli/live/live_autotune.h"
 #include "cli/live/live_profile.h"
+#include "cli/live/waiting.h"
 #include "cli/output/terminal.h"
 #include "cli/report/comparison_charts.h"
 #include "cli/report/report_page.h"

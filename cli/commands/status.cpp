@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "cli/commands/commands.h"
+#include "cli/live/waiting.h"
 #include "cli/output/terminal.h"
 
 namespace motord::cli {

@@ -4,7 +4,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "cli/live/live_profile.h"
+#include "cli/live/waiting.h"
 #include "cli/output/terminal.h"
 
 namespace motord::cli {

@@ -4,16 +4,14 @@
 
 #include <nlohmann/json.hpp>
 
-#include "cli/invocation.h"
 #include "cli/live/log_pages.h"
+#include "cli/live/waiting.h"
 #include "cli/output/terminal.h"
 #include "daemon/files/files.h"
 #include "daemon/simulation/scenario.h"
 
 namespace motord::cli {
 namespace {
-
-using namespace std::chrono_literals;
 
 // Returns the last status.
 Json await_profile(api::Client& daemon, const Json& started) {
@@ -65,16 +63,6 @@ void score_from_log(api::Client& daemon, const Json& started,
 
 }  // namespace
 
-Json follow_motor(api::Client& daemon, const std::function<bool(const Json&)>& done) {
-  while (!interrupted_within(50ms)) {
-    Json status = daemon.call("status");
-    Invocation::require_no_fault(status);
-    if (done(status)) return status;
-  }
-  daemon.call("stop");
-  throw std::runtime_error("interrupted; the motor is stopped");
-}
-
 Json read_segments(const std::string& path) {
   const Json scenario = read_json_file(path);
   check_scenario_outline(scenario);
@@ -86,7 +74,7 @@ Json read_segments(const std::string& path) {
 
 PlayedProfile play_profile(api::Client& daemon, const Json& segments,
                            const std::function<void(const Sample&)>& on_tick) {
-  if (interrupted_within(0ms)) throw std::runtime_error("interrupted");
+  if (interrupted_within({})) throw std::runtime_error("interrupted");
   const std::string controller = daemon.call("status").at("controller");
   const Json started = daemon.call("profile.run", {{"segments", segments}});
   PlayedProfile played{{controller}, started.at("run")};

@@ -11,10 +11,6 @@
 
 namespace motord::cli {
 
-// Polls the status until `done` says so, and returns the last. Throws if the motor faults; Ctrl-C
-// stops it and throws.
-Json follow_motor(api::Client& daemon, const std::function<bool(const Json&)>& done);
-
 // The segments of a scenario file, for a daemon to check.
 Json read_segments(const std::string& path);
 

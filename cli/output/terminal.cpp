@@ -4,7 +4,6 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <csignal>
 #include <cstdio>
 #include <filesystem>
 #include <fstream>
@@ -102,17 +101,6 @@ std::string table(const std::vector<std::vector<std::string>>& rows) {
     text.erase(text.find_last_not_of(' ') + 1);
   }
   return text;
-}
-
-bool interrupted_within(std::chrono::milliseconds wait) {
-  static bool interrupted = false;
-  sigset_t signals;
-  sigemptyset(&signals);
-  for (const int signal : {SIGINT, SIGTERM, SIGHUP}) sigaddset(&signals, signal);
-  pthread_sigmask(SIG_BLOCK, &signals, nullptr);
-  const timespec timeout{.tv_sec = wait.count() / 1000, .tv_nsec = wait.count() % 1000 * 1'000'000};
-  interrupted = interrupted || ::sigtimedwait(&signals, nullptr, &timeout) > 0;
-  return interrupted;
 }
 
 }  // namespace motord::cli

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <chrono>
 #include <initializer_list>
 #include <optional>
 #include <string>
@@ -27,9 +26,5 @@ void end_progress();
 std::string printable(std::string_view text);
 // Rows in aligned columns. The last row has no newline.
 std::string table(const std::vector<std::vector<std::string>>& rows);
-
-// From the first call on, Ctrl-C, a hang-up or SIGTERM no longer kill motorctl, but make this
-// return true, so that it can stop the motor first.
-bool interrupted_within(std::chrono::milliseconds wait);
 
 }  // namespace motord::cli

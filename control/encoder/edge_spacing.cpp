@@ -1,7 +1,6 @@
 #include "control/encoder/edge_spacing.h"
 
 #include <algorithm>
-#include <cmath>
 
 namespace motord::control {
 

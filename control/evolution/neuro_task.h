@@ -1,7 +1,6 @@
 #pragma once
 
 #include <array>
-#include <functional>
 #include <vector>
 
 #include "control/identification/recording.h"
@@ -32,7 +31,7 @@ struct NeuroTask {
   [[nodiscard]] Episode episode(double amplitude, double frequency_hz) const;
   // Steps of +1, 0 and −1 of the full step.
   [[nodiscard]] std::vector<Episode> steps() const;
-  // From a quarter of the reference model's corner up to five times it.
+  // From half the reference model's corner up to five times it.
   [[nodiscard]] std::array<double, 5> frequencies_hz() const;
   [[nodiscard]] std::vector<Episode> sines() const;
 

@@ -183,7 +183,7 @@ ModelFit fit_motor_model(const StepRecording& recording) {
   Eigen::VectorXd start(kCoastingParameters);
   start << 0, 0, std::log(1e-3), 0.03, 0.01, 0, 0.5, 0, 0;
   LeastSquaresFit fit = fit_from(problem, start.head(kBrakingParameters));
-  // A bridge that coasts between pulses has to earn its two further parameters.
+  // A bridge that coasts between pulses has to earn its further parameters.
   if (fit_percent(fit) < 98) {
     start(kLogEmf) = std::log(0.5);
     // No switch's dead time is as wide as a quarter of the period.

@@ -4,7 +4,7 @@
 
 namespace motord {
 
-// While it lives, any signal that would kill the process and can be caught cuts the drive first.
+// While it lives, the usual fatal signals cut the drive first; the guardian covers the rest.
 // An uncaught exception ends in one of them.
 class CutOnFatalSignal {
  public:

@@ -30,8 +30,8 @@ class MotorChannel {
   void drain();
 
   [[nodiscard]] const Report& latest() const { return latest_.report; }
-  // Whether an autotune has been sent that the latest report does not yet show.
   [[nodiscard]] double uptime_s() const;
+  // Whether an autotune has been sent that the latest report does not yet show.
   [[nodiscard]] bool has_unapplied_autotune() const;
   [[nodiscard]] std::size_t unapplied_orders() const { return orders_.size(); }
 

@@ -1,10 +1,7 @@
 #include "daemon/settings/setting_table.h"
 
-#include <algorithm>
-#include <type_traits>
-#include <utility>
-
 #include "control/controllers/controller_table.h"
+#include "daemon/settings/table_builder.h"
 
 // The slot of one member of Settings.
 #define AT(member) [](Settings& settings) { return slot_of(settings.member); }
@@ -13,59 +10,6 @@ namespace motord {
 namespace {
 
 using enum Change;
-using SlotOf = SettingSlot (*)(Settings&);
-
-template <class Value>
-SettingSlot slot_of(Value& value) {
-  if constexpr (std::is_enum_v<Value>) {
-    static_assert(sizeof(Value) == 1);
-    return reinterpret_cast<std::uint8_t*>(&value);
-  } else {
-    return &value;
-  }
-}
-
-// Adds settings to the table. Each call after an add qualifies the setting just added.
-class TableBuilder {
- public:
-  TableBuilder& number(const char* key, SlotOf slot, double min, double max, Change change,
-                       const char* help) {
-    Settings probe;
-    const bool whole = !std::holds_alternative<double*>(slot(probe));
-    return add({key, whole ? api::Type::kInteger : api::Type::kNumber, help, false, min, max}, slot,
-               change);
-  }
-  TableBuilder& pin(const char* key, SlotOf slot, const char* help) {
-    return number(key, slot, 0, 511, kRestart, help);
-  }
-  TableBuilder& flag(const char* key, SlotOf slot, Change change, const char* help) {
-    return add({key, api::Type::kBoolean, help}, slot, change);
-  }
-  TableBuilder& text(const char* key, SlotOf slot, const char* help) {
-    return add({key, api::Type::kString, help, false, 0, 255}, slot, kRestart);
-  }
-  TableBuilder& choice(const char* key, SlotOf slot, std::vector<std::string> choices,
-                       Change change, const char* help) {
-    return add(
-        {.name = key, .type = api::Type::kString, .help = help, .choices = std::move(choices)},
-        slot, change);
-  }
-  TableBuilder& follows(std::string_view words, double (*derive)(const Settings&)) {
-    table_.back().derivation = words;
-    table_.back().derive = derive;
-    return *this;
-  }
-  void hardware_needs() { table_.back().hardware_needs = true; }
-
-  std::vector<Setting> finish() { return std::move(table_); }
-
- private:
-  TableBuilder& add(api::Field field, SlotOf slot, Change change) {
-    table_.push_back({.field = std::move(field), .change = change, .slot = slot});
-    return *this;
-  }
-  std::vector<Setting> table_;
-};
 
 void declare_bench(TableBuilder& add) {
   add.number("motor.gear_ratio", AT(gear_ratio), 0.01, 1e5, kRestart,
@@ -87,7 +31,7 @@ void declare_bench(TableBuilder& add) {
              "Mechanical time constant, assumed until an autotune");
 
   add.number("encoder.counts_per_rev", AT(counts_per_rev), 4, 65536, kRestart,
-             "Edges of A and B together in one turn of the rotor")
+             "Edges of A and B together in one turn of the rotor; a multiple of 4")
       .hardware_needs();
   add.flag("encoder.invert", AT(invert_encoder), kRestart, "Count B leading A as positive");
   add.flag("encoder.learn_spacing", AT(learn_edge_spacing), kRestart,
@@ -139,7 +83,7 @@ void declare_safety(TableBuilder& add) {
       .follows("0.25, or 0.7 with bridge.coasts",
                [](const Settings& s) { return s.bridge_coasts ? 0.7 : 0.25; });
   add.number("safety.breakaway_duty", AT(safety.breakaway_duty), 0.01, 1, kLowerOnly,
-             "The same at a crawl: a reference below a tenth of motor.no_load_rpm")
+             "From this duty the shaft must turn at a crawl, at a held position and in an autotune")
       .follows("0.6, or 0.85 with bridge.coasts",
                [](const Settings& s) { return s.bridge_coasts ? 0.85 : 0.6; });
   add.pin("safety.estop_pin", AT(hardware.estop_pin),
@@ -179,12 +123,12 @@ void declare_control(TableBuilder& add) {
              "Slew limit of the setpoint")
       .follows("4 × motor.no_load_rpm", [](const Settings& s) { return 4 * s.no_load_rpm; });
   add.number("reference.bandwidth_rad_s", AT(bandwidth_rad_s), 0.1, 1e4, kLive,
-             "Of the critically damped filter after the slew limit");
+             "Bandwidth of the critically damped filter after the slew limit");
 
   add.number("pid.kp", AT(control.pid.kp), 0, 1e4, kLive,
              "Duty for an error of the whole no-load speed");
   add.number("pid.ki_per_s", AT(control.pid.ki_per_s), 0, 1e6, kLive,
-             "Duty a second for that error");
+             "Duty a second for an error of the whole no-load speed");
   add.number("pid.kd_s", AT(control.pid.kd_s), 0, 100, kLive,
              "Duty against an acceleration of the no-load speed a second");
   add.number("pid.derivative_filter_s", AT(control.pid.derivative_filter_s), 0, 10, kLive,
@@ -210,17 +154,17 @@ void declare_control(TableBuilder& add) {
            "Compare the measurement with the reference of its own time");
 
   add.number("state_feedback.settling_s", AT(control.state_feedback.settling_s), 0.01, 100, kLive,
-             "Places the dominant poles: their 2% settling time");
+             "Places the dominant poles by their 2% settling time");
   add.number("state_feedback.overshoot_percent", AT(control.state_feedback.overshoot_percent), 0,
-             80, kLive, "And their overshoot");
+             80, kLive, "Places the dominant poles by their overshoot");
   add.number("state_feedback.pole_real_rad_s", AT(control.state_feedback.pole_real_rad_s), -1000, 0,
-             kLive, "Or the real part of that pair; 0 goes by the settling time");
+             kLive, "Real part of the dominant poles; 0 goes by settling time and overshoot");
   add.number("state_feedback.pole_imag_rad_s", AT(control.state_feedback.pole_imag_rad_s), 0, 1000,
-             kLive, "Its imaginary part");
+             kLive, "Imaginary part of the dominant poles, if their real part is given");
   add.number("state_feedback.third_pole_rad_s", AT(control.state_feedback.third_pole_rad_s), -1e4,
              0, kLive, "The third pole; 0 leaves the winding's where it is");
   add.number("state_feedback.observer_speed", AT(control.state_feedback.observer_speed), 1, 20,
-             kLive, "How many times faster than that pair the observer is");
+             kLive, "How many times faster than the dominant poles the observer is");
   add.flag("state_feedback.feedforward", AT(control.state_feedback.feedforward), kLive,
            "False lets the reference in through the integral alone, as in a textbook");
 
@@ -235,8 +179,9 @@ void declare_control(TableBuilder& add) {
   add.number("rtnn_bp.identifier_rate_per_s", AT(control.rtnn_bp.identifier_rate_per_s), 0, 1e4,
              kLive, "The identifier's learning rate; times the period it is η");
   add.number("rtnn_bp.control_rate_per_s", AT(control.rtnn_bp.control_rate_per_s), 0, 1e4, kLive,
-             "The same for the other two networks");
-  add.number("rtnn_bp.momentum", AT(control.rtnn_bp.momentum), 0, 1, kLive, "α, as a share of η");
+             "The learning rate of the feedback and feedforward networks");
+  add.number("rtnn_bp.momentum", AT(control.rtnn_bp.momentum), 0, 1, kLive,
+             "The momentum α, as a share of the learning rate η");
   add.number("rtnn_bp.ki_per_s", AT(control.rtnn_bp.ki_per_s), 0, 1e4, kLive,
              "Gain of the optional integral term");
 }
@@ -247,26 +192,26 @@ void declare_simulator(TableBuilder& add) {
   add.number("sim.supply_v", AT(sim.supply_v), 0, 1000, kLive, "Supply voltage");
   add.number("sim.resistance_ohm", AT(sim.resistance_ohm), 0.01, 1e4, kLive, "Winding resistance");
   add.number("sim.resistance_scale", AT(sim.resistance_scale), 0.1, 10, kLive,
-             "Multiplies it: about 1.4 when hot");
+             "Multiplies the resistance: about 1.4 when hot");
   add.number("sim.inductance_h", AT(sim.inductance_h), 1e-6, 1, kLive, "Winding inductance");
   add.number("sim.torque_constant_nm_a", AT(sim.torque_constant_nm_a), 1e-4, 10, kLive,
              "Torque and back-EMF constant");
   add.number("sim.inertia_kg_m2", AT(sim.inertia_kg_m2), 1e-9, 1, kLive, "Inertia at the rotor");
   add.number("sim.inertia_scale", AT(sim.inertia_scale), 0.1, 1000, kLive,
-             "Multiplies it; what is added sits on the output");
+             "Multiplies the inertia; what is added sits on the output");
   add.number("sim.gear_ratio", AT(sim.gear_ratio), 0.01, 1e5, kRestart, "Gear ratio")
       .follows("motor.gear_ratio", [](const Settings& s) { return s.gear_ratio; });
   add.number("sim.backlash_deg", AT(sim.backlash_deg), 0, 30, kLive, "Play at the output");
   add.number("sim.coulomb_nm", AT(sim.coulomb_nm), 0, 100, kLive, "Sliding friction at the rotor");
   add.number("sim.static_nm", AT(sim.static_nm), 0, 100, kLive, "Friction at rest");
   add.number("sim.stribeck_rad_s", AT(sim.stribeck_rad_s), 1e-3, 1e4, kLive,
-             "Rotor speed over which the one gives way to the other");
+             "Rotor speed over which friction at rest gives way to sliding friction");
   add.number("sim.viscous_nm_s", AT(sim.viscous_nm_s), 0, 1, kLive,
              "Friction for each rad/s of the rotor");
   add.number("sim.cogging_nm", AT(sim.cogging_nm), 0, 100, kLive,
              "Amplitude of the cogging torque");
   add.number("sim.cogging_per_rev", AT(sim.cogging_per_rev), 1, 1000, kLive,
-             "Its cycles in a rotor turn");
+             "Cycles of the cogging torque in a rotor turn");
   add.number("sim.load_nm", AT(sim.load_nm), -1e4, 1e4, kLive,
              "Torque at the output against positive rotation, like a hanging weight");
   add.number("sim.drag_nm", AT(sim.drag_nm), 0, 1e4, kLive,

@@ -82,8 +82,8 @@ class Daemon:
         return self.process.returncode
 
 
-def motorctl(*arguments):
-    command = [BIN / "motorctl", *map(str, arguments)]
+def motorctl(*arguments, prefix=()):
+    command = [*prefix, BIN / "motorctl", *map(str, arguments)]
     return subprocess.run(command, capture_output=True, text=True, timeout=120)
 
 

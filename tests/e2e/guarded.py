@@ -1,13 +1,14 @@
 """A simulated motord that asks for a token, as one on real hardware does."""
 
 import os
-import subprocess
 from unittest import mock
 
-from bench import BIN, BenchTest, Connection
+from bench import BenchTest, Connection, motorctl
 
 
 class GuardedTest(BenchTest):
+    ctl = staticmethod(motorctl)
+
     def setUp(self):
         super().setUp()
         self.state = self.folder / "state"
@@ -28,10 +29,6 @@ class GuardedTest(BenchTest):
         if access:
             self.assertEqual(connection.call("auth", token=self.token(access)), {"access": access})
         return connection
-
-    def ctl(self, *arguments, prefix=()):
-        command = [*prefix, BIN / "motorctl", *map(str, arguments)]
-        return subprocess.run(command, capture_output=True, text=True, timeout=120)
 
     def pair(self, *arguments, **options):
         result = self.ctl("--state-dir", self.state, "pair", *arguments, **options)

@@ -7,11 +7,11 @@
 namespace motord::testing {
 
 // The message with which the task refuses its input; empty if it does not.
-template <class Task>
+template <class Refusal = api::BadInput, class Task>
 std::string refusal_of(Task task) {
   try {
     task();
-  } catch (const api::BadInput& error) {
+  } catch (const Refusal& error) {
     return error.what();
   }
   return {};

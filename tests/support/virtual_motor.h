@@ -47,16 +47,12 @@ class VirtualMotor : public VirtualBench {
     return worst;
   }
 
-  struct Trip {
-    Fault fault = Fault::kNone;
-    double after_s = 0;
-  };
-  Trip run_until_fault(double most_s) {
+  Fault run_until_fault(double most_s) {
     for (int tick = 1; tick * period_s() <= most_s; ++tick) {
       const Fault fault = step().fault;
-      if (fault != Fault::kNone) return {fault, tick * period_s()};
+      if (fault != Fault::kNone) return fault;
     }
-    return {};
+    return Fault::kNone;
   }
 
   Settings settings;

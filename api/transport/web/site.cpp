@@ -3,19 +3,11 @@
 #include <arpa/inet.h>
 #include <fmt/core.h>
 
-#include <algorithm>
-
+#include "api/schema.h"
 #include "api/transport/web/assets.h"
 
 namespace motord::api {
 namespace {
-
-std::string lower_case(std::string text) {
-  for (char& letter : text) {
-    if (letter >= 'A' && letter <= 'Z') letter = static_cast<char>(letter - 'A' + 'a');
-  }
-  return text;
-}
 
 bool is_address(int family, const std::string& text) {
   in6_addr address{};
@@ -24,7 +16,7 @@ bool is_address(int family, const std::string& text) {
 
 // The name or bracketed address in a Host header. What passes is safe to put in a response.
 std::optional<std::string> name_in_host(const std::string& host) {
-  std::string name = lower_case(host);
+  std::string name = lowercased(host);
   if (const auto last = name.find_last_not_of("0123456789");
       last != std::string::npos && name[last] == ':') {
     name.resize(last);
@@ -43,7 +35,7 @@ std::optional<std::string> name_in_host(const std::string& host) {
 // Whoever owns any other name can point it at this machine, and make their page our own origin.
 // The port is free to differ, as it does through a tunnel.
 bool names_this_machine(const std::string& name, const std::string& machine_name) {
-  const std::string full = lower_case(machine_name);
+  const std::string full = lowercased(machine_name);
   const std::string first = full.substr(0, full.find('.'));
   return name.starts_with('[') || is_address(AF_INET, name) || name == "localhost" ||
          name == full || name == first || name == first + ".local";
@@ -76,7 +68,7 @@ WebResponse guarded(WebResponse response, const std::string& socket_source) {
 // send whichever it liked, so demanding one of it would keep nobody out.
 WebResponse respond_at_rpc(const WebRequest& request) {
   const std::string own = (request.client.encrypted ? "https://" : "http://") + request.host;
-  if (request.origin && lower_case(*request.origin) != lower_case(own))
+  if (request.origin && lowercased(*request.origin) != lowercased(own))
     return web_refusal(403, "Only the dashboard's own page may use the API: Origin must be " + own);
   if (!request.upgrade) return web_refusal(400, "/rpc is a WebSocket.");
   return {WebResponse::kOpenWebSocket};

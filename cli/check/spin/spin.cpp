@@ -7,6 +7,7 @@
 #include <nlohmann/json.hpp>
 
 #include "cli/invocation.h"
+#include "cli/live/waiting.h"
 #include "cli/output/terminal.h"
 #include "daemon/service/error_codes.h"
 #include "daemon/settings/setting_values.h"

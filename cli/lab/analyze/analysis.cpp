@@ -8,7 +8,6 @@
 
 #include "api/optional_json.h"
 #include "control/analysis/pid_loop.h"
-#include "control/controllers/controller_table.h"
 #include "control/controllers/linear/state_feedback.h"
 #include "daemon/simulation/virtual_bench.h"
 

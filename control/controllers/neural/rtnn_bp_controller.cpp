@@ -1,7 +1,6 @@
 #include "control/controllers/neural/rtnn_bp_controller.h"
 
 #include <algorithm>
-#include <cmath>
 
 #include "control/controllers/neural/learned_weights.h"
 

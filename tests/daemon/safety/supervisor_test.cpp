@@ -38,8 +38,8 @@ const std::vector<Breakage>& breakages() {
 }
 
 void expect_cut_in_time(VirtualMotor& motor, const Breakage& breakage) {
-  const auto trip = motor.run_until_fault(0.6);
-  EXPECT_EQ(describe(trip.fault).code, describe(breakage.fault).code) << breakage.value;
+  const Fault fault = motor.run_until_fault(0.6);
+  EXPECT_EQ(describe(fault).code, describe(breakage.fault).code) << breakage.value;
   EXPECT_FALSE(motor.driven());
 }
 
@@ -89,7 +89,7 @@ TEST(Supervisor, AtACrawlCutsWithinSixTenthsOfTheBreakawayDuty) {
 
 void expect_no_trip(VirtualMotor& motor, double rpm, double duration_s) {
   motor.speed(rpm);
-  EXPECT_EQ(describe(motor.run_until_fault(duration_s).fault).code, "") << rpm;
+  EXPECT_EQ(describe(motor.run_until_fault(duration_s)).code, "") << rpm;
 }
 
 TEST(Supervisor, NeverTripsAtACrawlInHardReversalsOrAtAnUnreachableSetpoint) {
@@ -122,7 +122,7 @@ TEST(Supervisor, TripsOnOverspeedHeatEdgeLossAndOverruns) {
   const auto trip = [](const Json& values, double most_s) {
     VirtualMotor motor(values);
     motor.duty(1);
-    return motor.run_until_fault(most_s).fault;
+    return motor.run_until_fault(most_s);
   };
   EXPECT_EQ(trip({{"sim.supply_v", 24}}, 0.2), Fault::kOverspeed);
   EXPECT_EQ(trip({{"sim.drag_nm", 7}}, 12), Fault::kOverheat);
@@ -135,7 +135,7 @@ TEST(Supervisor, ANonFiniteValueIsAFaultThatCanBeCleared) {
   for (const char* controller : {"pid", "rtnn", "rtnn-bp"}) {
     VirtualMotor motor(Json{{"control.controller", controller}});
     motor.speed(std::nan(""));
-    EXPECT_EQ(motor.run_until_fault(0.002).fault, Fault::kNotFinite);
+    EXPECT_EQ(motor.run_until_fault(0.002), Fault::kNotFinite);
     motor.apply(command::ClearFault{});
     motor.speed(30);
     motor.run_for(3);

@@ -92,7 +92,7 @@ TEST(Position, SoDoesEveryTunedMotor) {
 TEST(Position, APushAgainstAJamIsForgottenOnceTheMotorHasStopped) {
   VirtualMotor motor(Json{{"sim.jammed", true}});
   motor.apply(command::MoveTo{8.0 / 8400, 30});
-  EXPECT_EQ(motor.run_until_fault(5).fault, Fault::kNoMotion);
+  EXPECT_EQ(motor.run_until_fault(5), Fault::kNoMotion);
   motor.set("sim.jammed", false);
   motor.apply(command::ClearFault{});
   motor.apply(command::MoveTo{0, 30});
@@ -104,7 +104,7 @@ TEST(Position, AHoldFaultsIfItsShaftSpinsOnOneLine) {
   expect_arrival(motor, 20);
   motor.set("sim.encoder_fault", "a-dead");
   motor.set("sim.load_nm", 0);
-  EXPECT_EQ(motor.run_until_fault(1).fault, Fault::kEncoderLineDead);
+  EXPECT_EQ(motor.run_until_fault(1), Fault::kEncoderLineDead);
 }
 
 TEST(Position, TheMoveIsATrapezoidWithoutOvershoot) {

@@ -2,10 +2,8 @@
 
 #include <gmock/gmock.h>
 
-#include <cmath>
-
 #include "hw/real/real_motor.h"
-#include "tests/hw/real/refusal.h"
+#include "tests/support/refusal.h"
 
 namespace motord::hw {
 namespace {
@@ -14,11 +12,11 @@ using ::testing::HasSubstr;
 
 struct HardwareCheck : ::testing::Test {
   [[nodiscard]] std::string refusal() const {
-    return refusal_of([this] { check_hardware_config(config); });
+    return testing::refusal_of<std::runtime_error>([this] { check_hardware_config(config); });
   }
   std::string pwm_refusal(const char* device, int enable_pin) {
     config.enable_pin = enable_pin;
-    return refusal_of([&] { check_pins_avoid_pwm(config, device); });
+    return testing::refusal_of<std::runtime_error>([&] { check_pins_avoid_pwm(config, device); });
   }
 
   HardwareConfig config{
@@ -64,7 +62,7 @@ TEST_F(HardwareCheck, KeepsGpioOffThePinsOfAChannelInUse) {
 
 TEST_F(HardwareCheck, OpeningNamesAMissingGpioChip) {
   config.gpio_chip = "no-such-chip";
-  EXPECT_THAT(refusal_of([this] { open_real_motor(config); }),
+  EXPECT_THAT(testing::refusal_of<std::runtime_error>([this] { open_real_motor(config); }),
               HasSubstr("found no GPIO chip labelled no-such-chip"));
 }
 

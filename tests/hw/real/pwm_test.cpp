@@ -2,7 +2,7 @@
 
 #include "hw/real/pwm/channel.h"
 #include "tests/hw/real/fake_pwm_kernel.h"
-#include "tests/hw/real/refusal.h"
+#include "tests/support/refusal.h"
 
 namespace motord::hw {
 namespace {
@@ -14,7 +14,7 @@ using ::testing::IsEmpty;
 struct SysfsPwm : ::testing::Test {
   std::vector<PwmChannel> open() { return open_pwm_channels(kernel, chip, config); }
   std::string refusal() {
-    return refusal_of([this] { open(); });
+    return testing::refusal_of<std::runtime_error>([this] { open(); });
   }
   [[nodiscard]] std::string get(const char* path) const {
     return FakePwmKernel::get(chip.folder / path);
@@ -29,10 +29,11 @@ TEST_F(SysfsPwm, FindsTheChipByItsDeviceAndNotTheFan) {
   const PwmChip fan = kernel.add_chip("pwmchip0", "1f0009c000.pwm");
   EXPECT_EQ(find_pwm_chip(kernel.root, "").folder, chip.folder);
   EXPECT_EQ(find_pwm_chip(kernel.root, fan.device).folder, fan.folder);
-  EXPECT_THAT(refusal_of([&] { find_pwm_chip(kernel.root, "other"); }),
+  EXPECT_THAT(testing::refusal_of<std::runtime_error>([&] { find_pwm_chip(kernel.root, "other"); }),
               HasSubstr("set pwm.device to 1f00098000.pwm or 1f0009c000.pwm"));
-  EXPECT_THAT(refusal_of([&] { find_pwm_chip(kernel.root / "absent", ""); }),
-              HasSubstr("dtoverlay=pwm-2chan"));
+  EXPECT_THAT(
+      testing::refusal_of<std::runtime_error>([&] { find_pwm_chip(kernel.root / "absent", ""); }),
+      HasSubstr("dtoverlay=pwm-2chan"));
 }
 
 TEST_F(SysfsPwm, StartsAFreshChannelWithItsPeriodAndLeavesItEnabled) {

@@ -1,11 +1,8 @@
 #include "control/controllers/neural/rtnn/ripple_finder.h"
 
 #include <algorithm>
-#include <cmath>
 #include <numbers>
 #include <utility>
-
-#include "control/bench_scale.h"
 
 namespace motord::control {
 namespace {

@@ -1,4 +1,4 @@
-#include "daemon/tick/autotuner.h"
+#include "daemon/tick/demand/autotuner.h"
 
 #include <algorithm>
 #include <cmath>
