@@ -6,7 +6,7 @@
 #include "api/optional_json.h"
 #include "control/controllers/controller_table.h"
 #include "daemon/methods/context.h"
-#include "daemon/realtime/duration_histogram.h"
+#include "daemon/telemetry/duration_histogram.h"
 #include "daemon/tuning/tuning_service.h"
 
 namespace motord {

@@ -7,8 +7,8 @@
 
 #include "control/controllers/controller_table.h"
 #include "daemon/realtime/deadline_timer.h"
-#include "daemon/realtime/duration_histogram.h"
 #include "daemon/settings/setting_values.h"
+#include "daemon/telemetry/duration_histogram.h"
 #include "hw/sim/simulated_motor.h"
 #include "tests/support/allocation_count.h"
 

@@ -1,4 +1,4 @@
-#include "daemon/realtime/duration_histogram.h"
+#include "daemon/telemetry/duration_histogram.h"
 
 #include <algorithm>
 #include <boost/histogram/axis/regular.hpp>
