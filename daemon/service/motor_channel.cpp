@@ -30,7 +30,10 @@ void MotorChannel::stop() {
 }
 
 void MotorChannel::drain() {
-  while (link_.deliveries.pop(latest_)) {
+  // Only those already waiting: were this thread slower than the ticks, it would otherwise never
+  // get back to its clients, and so never hear a stop.
+  for (auto left = link_.deliveries.read_available(); left > 0 && link_.deliveries.pop(latest_);
+       --left) {
     if (first_tick_ns_ == 0) first_tick_ns_ = latest_.time_ns;
     for (const Listener& listener : listeners_) listener(latest_);
   }

@@ -37,6 +37,7 @@ class LimitsTest(GuardedTest):
 
     def test_a_flood_is_slowed_and_not_lost(self):
         began = time.monotonic()
+        self.daemon.connection.socket.settimeout(200)  # It covers the whole flood.
         self.daemon.connection.socket.sendall(b'{"jsonrpc":"2.0","method":"none"}\n' * 200_000)
         self.assertEqual(self.daemon.call("status")["state"], "idle")
         self.assertGreater(time.monotonic() - began, 0.9)
