@@ -29,14 +29,16 @@ class Resources:
         return len(os.listdir(self.process / folder))
 
     def count(self):
-        # The daemon needs a moment to notice who has left, and opens files briefly to save them.
-        descriptors = []
+        # The daemon needs a moment to notice who has left, and its own work takes files and
+        # memory briefly, so the least counts.
+        descriptors, resident_mib = [], []
         while len(descriptors) < 30 or (
             len(descriptors) < 150 and self.counts and min(descriptors) > self.counts[0].descriptors
         ):
             time.sleep(0.1)
             descriptors.append(self.entries("fd"))
-        count = Count(self.mebibytes("VmRSS"), min(descriptors), self.entries("task"))
+            resident_mib.append(self.mebibytes("VmRSS"))
+        count = Count(min(resident_mib), min(descriptors), self.entries("task"))
         self.counts.append(count)
         print("soak: {:.1f} MiB, {} descriptors, {} threads".format(*count), flush=True)
 

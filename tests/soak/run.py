@@ -49,6 +49,7 @@ def abuse(soak, minutes):
     commander.check_for_fault()
     witness.dismissed.set()
     witness.join()
+    soak.call("log.runs")  # Waits for a write, since only a write finds the disk freed.
     status = soak.call("status")
     if status["log"]["failing"]:
         soak.fail(f"the log did not recover: {status['log']['last_error']}")
