@@ -9,6 +9,7 @@ MEASURED = {
     *("started_unix_s", "time_unix_s", "runs.duration_s", "log.update.duration_s", "start_s"),
     *("rms_error_rpm", "peak_speed_rpm", "peak_duty", "worst_late_us", "who", "version"),
     *("rows", "next_tick", "to_tick", "events.id", "log.events.next", "reserved_by", "key"),
+    "status.uptime_s",
 }
 
 
