@@ -133,6 +133,10 @@ Json parse_json(std::string_view text) {
   if (text.starts_with("\xEF\xBB\xBF")) {
     text.remove_prefix(3);
   }
+  // The library's versions word this one differently.
+  if (text.empty()) {
+    refuse_text(text, 0, "unexpected end of input; the text is empty");
+  }
   // The parser would take a zero byte for the end and ignore the rest.
   if (const auto zero = text.find('\0'); zero != std::string_view::npos) {
     refuse_text(text, zero + 1, "a zero byte; the text must be UTF-8, not UTF-16 or binary");
