@@ -113,9 +113,8 @@ SimulationResult simulate(
     }
     const double speed_rpm = true_rpm.value_or(sample.speed_rpm);
     if (result.fault == Fault::kNone) {
-      score.add({sample.t_s, sample.setpoint_rpm,
-                 sample.closed_loop != 0 ? sample.reference_rpm : speed_rpm, speed_rpm,
-                 sample.duty});
+      score.add({sample.t_s, sample.setpoint_rpm, sample.reference_rpm, speed_rpm, sample.duty,
+                 sample.closed_loop != 0});
     }
     if (sample.tick % 200'000 == 199'999)
       show_progress(fmt::format("{:.0f} s simulated", sample.t_s));

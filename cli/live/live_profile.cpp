@@ -40,23 +40,21 @@ void score_from_log(api::Client& daemon, const Json& started,
       {"columns", {"t_s", "setpoint_rpm", "reference_rpm", "speed_rpm", "duty", "closed_loop"}}};
   control::TrackingScore score;
   LogGaps gaps;
-  for_each_log_page(
-      [&](const Json& params) { return daemon.call("log.read", params); }, request,
-      [&](const Json& page) {
-        gaps.add(page);
-        for (const Json& row : page.at("rows")) {
-          const Sample sample{.t_s = row[0].get<double>() - from_s,
-                              .setpoint_rpm = row[1],
-                              .reference_rpm = row[2],
-                              .speed_rpm = row[3],
-                              .duty = row[4],
-                              .closed_loop = row[5]};
-          score.add({row[0], sample.setpoint_rpm,
-                     sample.closed_loop != 0 ? sample.reference_rpm : sample.speed_rpm,
-                     sample.speed_rpm, sample.duty});
-          if (on_tick) on_tick(sample);
-        }
-      });
+  for_each_log_page([&](const Json& params) { return daemon.call("log.read", params); }, request,
+                    [&](const Json& page) {
+                      gaps.add(page);
+                      for (const Json& row : page.at("rows")) {
+                        const Sample sample{.t_s = row[0].get<double>() - from_s,
+                                            .setpoint_rpm = row[1],
+                                            .reference_rpm = row[2],
+                                            .speed_rpm = row[3],
+                                            .duty = row[4],
+                                            .closed_loop = row[5]};
+                        score.add({row[0], sample.setpoint_rpm, sample.reference_rpm,
+                                   sample.speed_rpm, sample.duty, sample.closed_loop != 0});
+                        if (on_tick) on_tick(sample);
+                      }
+                    });
   played.tracking.figures = score.figures();
   if (!gaps.empty()) played.mishaps.push_back(gaps.text(played.run));
 }

@@ -11,7 +11,8 @@ constexpr double kSettledShare = 0.02;
 }  // namespace
 
 void TrackingScore::add(const Point& point) {
-  if (!previous_ || point.setpoint != previous_->setpoint) {
+  if (!previous_ || point.setpoint != previous_->setpoint ||
+      point.closed_loop != previous_->closed_loop) {
     if (previous_) count_step(figures_);
     // A ramp or a sine changes the setpoint every tick, by about as much as the tick before.
     const double size = point.setpoint - (previous_ ? previous_->setpoint : point.reference);
@@ -19,14 +20,14 @@ void TrackingScore::add(const Point& point) {
         previous_ && previous_->t_s == step_.start_s && std::abs(size) < 10 * std::abs(step_.size);
     step_ = {.start_s = point.t_s,
              .size = size,
-             .jump = !gliding && size != 0,
+             .jump = point.closed_loop && !gliding && size != 0,
              .unsettled_until_s = point.t_s};
   }
   const double beyond = std::copysign(1.0, step_.size) * (point.speed - point.setpoint);
   step_.overshoot = std::max(step_.overshoot, beyond);
   if (std::abs(beyond) > kSettledShare * std::abs(step_.size)) step_.unsettled_until_s = point.t_s;
 
-  const double error = std::abs(point.reference - point.speed);
+  const double error = point.closed_loop ? std::abs(point.reference - point.speed) : 0;
   figures_.peak_error = std::max(figures_.peak_error, error);
   if (previous_) {
     const double dt_s = point.t_s - previous_->t_s;

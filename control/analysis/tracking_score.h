@@ -25,6 +25,7 @@ class TrackingScore {
     double reference = 0;
     double speed = 0;
     double duty = 0;
+    bool closed_loop = true;  // In open loop there is nothing to follow, so only effort counts.
   };
 
   void add(const Point& point);

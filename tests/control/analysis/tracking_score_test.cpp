@@ -34,5 +34,23 @@ TEST(TrackingScore, ARampIntoAHoldIsNoStep) {
   EXPECT_NEAR(score.figures().integral_error, 0.2, 1e-3);
 }
 
+TEST(TrackingScore, OpenLoopHasNoStepAndNoError) {
+  TrackingScore score;
+  for (int tick = 0; tick < 1000; ++tick) score.add({tick * 1e-3, 0, 5, 5.0 + tick, 0.3, false});
+  EXPECT_FALSE(score.figures().overshoot_percent);
+  EXPECT_FALSE(score.figures().settling_s);
+  EXPECT_EQ(score.figures().peak_error, 0);
+}
+
+TEST(TrackingScore, OpenLoopEndsTheStepBeforeIt) {
+  TrackingScore score;
+  for (int tick = 0; tick < 1000; ++tick) {
+    const bool closed_loop = tick < 500;
+    const double speed = tick == 0 ? 10 : closed_loop ? -1 : -50;
+    score.add({tick * 1e-3, 0, speed, speed, 0, closed_loop});
+  }
+  EXPECT_NEAR(score.figures().overshoot_percent.value(), 10, 1e-9);
+}
+
 }  // namespace
 }  // namespace motord::control
