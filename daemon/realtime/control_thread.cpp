@@ -60,9 +60,11 @@ void ControlThread::run() {
   phase_.wait(Phase::kWaiting);
 
   guardian_.arm(longest_silence_ns_);
-  DeadlineTimer timer(period_ns_, spin_share_);
+  // An ordinary thread that spins uses up its fair share, and misses more ticks for it.
+  DeadlineTimer timer(period_ns_, grant_.fifo ? spin_share_ : 0);
   while (phase_.load(std::memory_order_relaxed) == Phase::kRunning) {
-    const TickTime time = timer.wait();
+    TickTime time = timer.wait();
+    time.realtime = grant_.fifo;
     // Any tick may start the motor, so until it is over the guardian assumes that it has.
     const Fault alarm = guardian_.check(time.now_ns);
     guardian_.report_drive(true);

@@ -154,11 +154,12 @@ void Tick::supervise(const TickTime& time, Fault alarm) {
   // A shaft on its target is held at a speed of zero, though in open loop.
   if (demands_.positioning()) effort.reference_pu = 0;
   if (const auto& reference = loop_.reference()) effort.reference_pu = reference->speed_pu;
+  const std::int64_t missed_ticks = time.realtime ? time.periods - 1 : 0;
   trip(supervisor_.update(config_.live.safety, {.encoder = reading_,
                                                 .effort = effort,
                                                 .heat = current_.heat(),
                                                 .dt_s = elapsed_s(time),
-                                                .missed_ticks = time.periods - 1}));
+                                                .missed_ticks = missed_ticks}));
 }
 
 std::optional<control::Demand> Tick::next_demand(const TickTime& time) {

@@ -23,6 +23,8 @@ struct TickTime {
   std::int64_t deadline_ns = 0;
   std::int64_t now_ns = 0;
   std::int64_t periods = 1;  // Since the tick before.
+  // Only a simulation runs without real-time priority, and then a busy machine is no fault.
+  bool realtime = true;
 };
 
 // edges → decode → estimate → supervise → reference → controller → drive → sample

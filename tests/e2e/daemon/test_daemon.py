@@ -1,6 +1,8 @@
 import json
 import os
+import signal
 import subprocess
+import time
 
 from bench import BIN, BenchTest, Connection, rows_of
 
@@ -135,6 +137,17 @@ class DaemonTest(BenchTest):
         daemon = self.start(prefix=["prlimit", "--rtprio=0", *drop])
         self.assertIn("without real-time privileges", daemon.process.stdout.readline())
         self.assertFalse(daemon.call("status")["timing"]["realtime"])
+
+        # A busy machine takes most of its ticks, which is no fault.
+        daemon.call("speed.set", rpm=30)
+        for _ in range(40):
+            daemon.process.send_signal(signal.SIGSTOP)
+            time.sleep(0.02)
+            daemon.process.send_signal(signal.SIGCONT)
+            time.sleep(0.005)
+        status = daemon.call("status")
+        self.assertGreater(status["timing"]["missed_ticks"], 400)
+        self.assertEqual((status["state"], status["fault"]), ("running", None))
 
     def test_real_hardware_does_not_start_on_defaults(self):
         command = [BIN / "motord", "--config", self.write("empty.toml", "")]
