@@ -28,6 +28,7 @@ void Identifier::set_model(const MotorModel& model, bool measured) {
   if (!std::isfinite(kept.speed_pu())) {
     kept = {};
     network_ = {};
+    drive_ = predicted_pu_ = speed_pu_ = 0;
   }
   shaft_ = LearningFilter<3>(kIdentifierPrior * (measured ? square(kMeasuredShare) : 1));
   shaft_.start_from(kept, Vector<3>::Zero());

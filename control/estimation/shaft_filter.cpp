@@ -51,7 +51,10 @@ void ShaftFilter::predict(double accel_pu_s, double dt_s) {
 std::optional<ShaftFilter::Surprise> ShaftFilter::compare(const PositionFix& fix) {
   state_(0) -= fix.advance;
   const double width = fix.cell_high - fix.cell_low;
-  if (fix.fresh) {
+  // After a freeze an edge can be seconds old. Reaching back so far would round the covariance
+  // below zero, so such an edge tells only the cell.
+  constexpr double kOldestFixS = 0.1;
+  if (fix.fresh && fix.mean_square_age_s2 < square(kOldestFixS)) {
     // A Hall sensor switches at a slightly different place on the way back.
     if (fix.reversed) covariance_.xx += square(0.1 * width);
     const Eigen::Vector3d observes(1, -fix.mean_age_s, fix.mean_square_age_s2 / 2);
