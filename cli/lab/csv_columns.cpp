@@ -202,7 +202,7 @@ void add_row(const Cells& cells, const Layout& layout, DecimalMarks& marks, CsvC
     const std::string_view cell = layout.places[i] < cells.size() ? cells[layout.places[i]] : "";
     marks.check(cell);
     const std::optional<double> value = cell.empty() ? NAN : number_in(cell);
-    if (!value || std::abs(*value) > 1e100)
+    if (!value || std::abs(*value) > kLargestCsvValue)
       throw api::BadInput(
           fmt::format("{} is {}, which is not a number", layout.names[i], api::quote(cell)));
     complete = complete && !std::isnan(*value);

@@ -7,6 +7,9 @@
 
 namespace motord::cli {
 
+// Sums of the squares of such values are still finite.
+inline constexpr double kLargestCsvValue = 1e100;
+
 struct CsvColumns {
   std::vector<std::string> names;  // As the header has them.
   std::vector<std::vector<double>> values;

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 #include <nlohmann/json.hpp>
 
 #include "api/error.h"
@@ -17,6 +18,9 @@ namespace {
 using control::Emulator;
 using control::PhysicalModel;
 using control::RtnnModel;
+
+// No range for each weight bounds what they give together, and every edge has to be simulated.
+constexpr double kRunawayFactor = 1000;
 
 double number_of(const Json& object, const char* name, double min, double max) {
   api::check_value({.name = name, .min = min, .max = max}, object.value(name, Json()));
@@ -127,6 +131,7 @@ SavedModel model_of(const Json& json) {
   if (json.contains("rtnn")) saved.model = rtnn_of(json.at("rtnn"));
   if (json.contains("emulator")) saved.model = emulator_of(json.at("emulator"));
   if (!(saved.no_load_rpm() > 0)) throw api::BadInput("its motor does not turn at full_input");
+  if (saved.no_load_rpm() > 1e300) throw api::BadInput("its speed at full_input is too large");
   return saved;
 }
 
@@ -153,10 +158,16 @@ control::Stepper SavedModel::start(double step_s, double speed) const {
 
 // A motor whose recording counted backwards is turned round.
 control::Stepper SavedModel::start_as_motor(double step_s) const {
-  return [step = start(step_s, 0), in = full_input,
-          out = std::copysign(rpm_per_unit, physical.gain)](double duty) {
-    return out * step(in * duty);
-  };
+  return
+      [step = start(step_s, 0), in = full_input, out = std::copysign(rpm_per_unit, physical.gain),
+       most_rpm = kRunawayFactor * std::abs(no_load_rpm())](double duty) {
+        const double rpm = out * step(in * duty);
+        if (std::abs(rpm) <= most_rpm) return rpm;
+        throw api::BadInput(
+            fmt::format("the model runs away: its speed of {:.3g} rpm is not within {} times its "
+                        "no-load speed; identify the motor again",
+                        rpm, kRunawayFactor));
+      };
 }
 
 PhysicalModel SavedModel::physical_as_motor() const {

@@ -21,7 +21,8 @@ struct SavedModel {
 
   // In the recording's units.
   [[nodiscard]] control::Stepper start(double step_s, double speed) const;
-  // These go from duty to rpm. The first starts at rest.
+  // These go from duty to rpm. The first starts at rest, and its steps throw api::BadInput if
+  // the speed runs away.
   [[nodiscard]] control::Stepper start_as_motor(double step_s) const;
   [[nodiscard]] control::PhysicalModel physical_as_motor() const;
   [[nodiscard]] double no_load_rpm() const;

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <cmath>
 #include <map>
 
 #include "api/error.h"
@@ -102,6 +103,13 @@ control::Recording RecordingSource::read(Invocation& invocation) const {
       column->resize(kept);
   }
   if (position) recording.differentiate();
+  const auto leap = std::ranges::find_if(
+      recording.speed, [](double value) { return std::abs(value) > kLargestCsvValue; });
+  if (leap != recording.speed.end()) {
+    throw api::BadInput(fmt::format(
+        "{} changes too fast to give a speed, {} s into the recording; is {} the time?",
+        columns.names[2], recording.time_s[leap - recording.speed.begin()], columns.names[0]));
+  }
   return recording;
 }
 

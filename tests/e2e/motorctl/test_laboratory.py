@@ -32,6 +32,31 @@ class LaboratoryTest(BenchTest):
             tracked = result_of("simulate", scenario, "--motor", model)
             self.assertLess(tracked["rms_error_rpm"], 2, kind)
 
+    def test_a_model_that_runs_away_is_refused(self):
+        physical = {"gain": 6, "time_constant_s": 0.1, "lag_s": 0, "delay_s": 0, "offset": 0,
+                    "friction": 0, "dead_zone": 0}
+        rtnn = {"delay_s": 0, "input_scale": 12, "speed_scale": 70, "period_s": 0.001,
+                "j": [[0.5]] * 4, "b": [[1, 1]] * 4, "c": [[1, 0, 0, 0]]}
+        model = self.folder / "model.json"
+        for flaw, cause in (
+                ({"physical": physical | {"gain": 1e200}, "full_input": 1e100,
+                  "rpm_per_unit": 1e100}, "too large"),
+                ({"physical": physical | {"gain": 1e12, "offset": 70 - 12e12}}, "runs away"),
+                ({"rtnn": rtnn | {"speed_scale": 1e30}}, "runs away"),
+                ({"rtnn": rtnn | {"b": [[1e308, -1e308]] * 4, "input_scale": 1e-100,
+                                  "speed_scale": 1e100}}, "runs away")):
+            model.write_text(json.dumps({"format": 1, "full_input": 12, "rpm_per_unit": 1,
+                                         "physical": physical} | flaw))
+            self.assert_exit(motorctl("simulate", STEPS, "--motor", model), 2, cause)
+
+    def test_positions_that_give_no_finite_speed_are_refused(self):
+        table = self.folder / "table.csv"
+        for time, angle in (("e-250", "e90"), ("e-200", "")):
+            table.write_text("t,u,angle\n" + "".join(
+                f"{i}{time},{i % 3},{i * i}{angle}\n" for i in range(30)))
+            self.assert_exit(motorctl("identify", table, "--time", "t", "--input", "u",
+                                      "--position", "angle"), 2, "angle changes too fast")
+
     def test_no_output_replaces_the_recording(self):
         run = self.recorded()
         self.assert_exit(motorctl("identify", run, "--predictions", run), 2, "is the input")
