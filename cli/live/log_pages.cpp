@@ -24,9 +24,8 @@ void for_each_log_page(const PageReader& read, Json request,
 void LogGaps::add(const Json& page) {
   for (const Json& gap : page.at("gaps")) {
     const Json& reason = gap.at("reason");
-    (reason == "removed"   ? removed
-     : reason == "damaged" ? damaged
-                           : dropped) += gap.at("samples").get<std::int64_t>();
+    std::int64_t& total = reason == "removed" ? removed : reason == "damaged" ? damaged : dropped;
+    total = count_in_reply(gap.at("samples"), total);
   }
 }
 

@@ -2,6 +2,7 @@
 
 #include <boost/beast/core/detail/base64.hpp>
 #include <nlohmann/json.hpp>
+#include <stdexcept>
 
 #include "daemon/log/query/stored_run.h"
 #include "daemon/log/store/chunk.h"
@@ -25,7 +26,21 @@ std::optional<logs::Chunk> unpack_chunk(const std::string& text, const logs::Col
   return logs::decode_columns(bytes, wanted);
 }
 
+void count_gaps(const Json& page, Download& download) {
+  for (const Json& gap : page.at("gaps")) {
+    std::int64_t& total = gap.at("reason") == "removed" ? download.removed : download.dropped;
+    total = count_in_reply(gap.at("samples"), total);
+  }
+}
+
 }  // namespace
+
+std::int64_t count_in_reply(const Json& value, std::int64_t total) {
+  constexpr std::int64_t kMost = std::int64_t{1} << 53;
+  if (!value.is_number_integer() || value < 0.0 || value > static_cast<double>(kMost - total))
+    throw std::runtime_error("the daemon's reply is damaged: a tick or a count is out of range");
+  return total + value.get<std::int64_t>();
+}
 
 Download download_log(api::Client& client, const DownloadOptions& options, const TextSink& sink) {
   return download_log([&](const Json& request) { return client.call("log.read", request); },
@@ -41,8 +56,8 @@ Download download_log(const PageReader& read, const DownloadOptions& options,
   if (options.wait_for_more) request["follow"] = true;
   Json page = read(request);
 
-  Download download{.run = page.at("run"), .live = page.at("live")};
-  const std::int64_t first_tick = page.at("from_tick");
+  Download download{.run = count_in_reply(page.at("run")), .live = page.at("live")};
+  const std::int64_t first_tick = count_in_reply(page.at("from_tick"));
   request["run"] = download.run;
   if (!options.wait_for_more) request["to_tick"] = page.at("to_tick");
   const auto columns = download_columns(page, options);
@@ -51,21 +66,21 @@ Download download_log(const PageReader& read, const DownloadOptions& options,
   sink(printer.header());
 
   while (true) {
-    const logs::TickRange range{page.at("from_tick"), page.at("to_tick")};
-    for (const Json& gap : page.at("gaps")) {
-      (gap.at("reason") == "removed" ? download.removed : download.dropped) +=
-          gap.at("samples").get<std::int64_t>();
-    }
+    const logs::TickRange range{count_in_reply(page.at("from_tick")),
+                                count_in_reply(page.at("to_tick"))};
+    count_gaps(page, download);
     for (const Json& packed : page.at("chunks")) {
       if (const auto chunk =
               unpack_chunk(packed.at("data").get_ref<const std::string&>(), wanted)) {
         download.rows += printer.print(*chunk, range, sink);
       } else {
-        download.damaged += packed.at("samples").get<std::int64_t>();
+        download.damaged = count_in_reply(packed.at("samples"), download.damaged);
       }
     }
     if (page.at("next_tick").is_null()) break;
-    const std::int64_t next_tick = page["next_tick"];
+    const std::int64_t next_tick = count_in_reply(page["next_tick"]);
+    if (!options.wait_for_more && (next_tick <= range.first || next_tick >= range.end))
+      throw std::runtime_error("the daemon's reply is damaged: its next page does not follow it");
     if (next_tick >= range.end) {
       options.wait_for_more();
     } else if (options.on_progress) {

@@ -32,11 +32,16 @@ struct Download {
   std::int64_t damaged = 0;
 };
 
+// Adds a tick or a count from a `log.read` reply to a total. Throws std::runtime_error unless both
+// are whole numbers from 0 to 2^53.
+std::int64_t count_in_reply(const Json& value, std::int64_t total = 0);
+
 // Answers a `log.read` request. Each request stands alone, so any connection will do.
 using PageReader = std::function<Json(const Json& request)>;
 
 // Writes the run, by default as it stood when the download began, whole lines at a time, in bounded
-// memory. Throws what the reader and the sink throw, and BadInput for an unknown column.
+// memory. Throws what the reader and the sink throw, BadInput for an unknown column, and other
+// errors for a damaged reply.
 Download download_log(const PageReader& read, const DownloadOptions& options, const TextSink& sink);
 Download download_log(api::Client& client, const DownloadOptions& options, const TextSink& sink);
 

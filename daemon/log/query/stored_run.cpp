@@ -14,6 +14,16 @@ namespace {
 
 constexpr int kMaxGapsListed = 10000;
 
+// A name goes into a CSV header as it is.
+bool is_stored_column(const Json& name, const Json& decimals) {
+  constexpr std::size_t kMaxNameBytes = 100;
+  const std::string text = name.is_string() ? name.get<std::string>() : "";
+  return !text.empty() && text.size() <= kMaxNameBytes &&
+         text.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_") == std::string::npos &&
+         decimals.is_number_integer() && decimals >= 0.0 &&
+         decimals < static_cast<double>(kPowersOfTen.size());
+}
+
 }  // namespace
 
 StoredRun load_run(Database& database, std::int64_t id) {
@@ -34,11 +44,11 @@ StoredRun load_run(Database& database, std::int64_t id) {
 std::vector<StoredColumn> parse_columns(const Json& list) {
   std::vector<StoredColumn> columns;
   for (const Json& entry : list) {
-    const int decimals = entry.at("decimals");
-    if (decimals < 0 || decimals >= std::ssize(kPowersOfTen)) break;
-    columns.push_back({entry.at("name"), decimals, columns.size()});
+    if (!is_stored_column(entry.at("name"), entry.at("decimals"))) break;
+    columns.push_back({entry.at("name"), entry.at("decimals"), columns.size()});
   }
-  if (columns.empty() || columns.size() != list.size()) {
+  // The ticks and at least one more, but no more than a summary has rows for.
+  if (columns.size() < 2 || columns.size() > kChunkRows || columns.size() != list.size()) {
     throw std::runtime_error("the run's list of columns is damaged");
   }
   return columns;

@@ -8,6 +8,17 @@ namespace {
 // A summary is stored as a chunk with these columns, and a row for each column of the run.
 enum SummaryPart : std::uint8_t { kCount, kMin, kMaxAboveMin, kMeanAboveMin, kSummaryParts };
 
+// A checksum shows only that the bytes are as they were written, not that they can be added up.
+bool is_possible_extent(const Chunk& parts, std::size_t row) {
+  const auto within = [&](SummaryPart part, std::int64_t low, std::int64_t high) {
+    return parts[part][row] >= low && parts[part][row] <= high;
+  };
+  return within(kCount, 1, summary_span_ticks(kSummaryLevels - 1)) &&
+         within(kMin, -kLargestFixed, kLargestFixed) &&
+         within(kMaxAboveMin, 0, kLargestFixed - parts[kMin][row]) &&
+         within(kMeanAboveMin, 0, parts[kMaxAboveMin][row]);
+}
+
 }  // namespace
 
 void merge_summary(Summary& into, const Summary& other) {
@@ -35,6 +46,7 @@ std::optional<Summary> decode_summary(std::string_view bytes, std::size_t column
   for (std::size_t i = 0; i < columns; ++i) {
     const std::int64_t count = parts[kCount][i];
     if (count == 0) continue;
+    if (!is_possible_extent(parts, i)) return std::nullopt;
     const std::int64_t min = parts[kMin][i];
     summary[i] = {count, min, min + parts[kMaxAboveMin][i],
                   static_cast<double>(min + parts[kMeanAboveMin][i]) * static_cast<double>(count)};
