@@ -45,3 +45,4 @@ add_test(NAME docs.reference_is_current
   COMMAND ${PYTHON} ${PROJECT_SOURCE_DIR}/scripts/reference_docs.py $<TARGET_FILE:motord> --check)
 
 add_subdirectory(bench)
+add_subdirectory(fuzz)
