@@ -1,9 +1,11 @@
 #include "hw/sim/simulated_motor.h"
 
 #include <gtest/gtest.h>
+#include <rapidcheck.h>
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 #include <vector>
 
 namespace motord::hw {
@@ -49,6 +51,42 @@ TEST(SimulatedMotor, ALeadsBGoingForwardAndEdgesAreUneven) {
     gaps_ns.push_back(spin.edges[i].time_ns - spin.edges[i - 1].time_ns);
   }
   EXPECT_GT(std::ranges::max(gaps_ns), std::ranges::min(gaps_ns) * 5 / 4);
+}
+
+TEST(SimulatedMotor, TurnsAgainAfterThePowerWasOff) {
+  Spin spin;
+  spin.drive(1, 100);
+  spin.motor.configure({.supply_v = 0});
+  EXPECT_NEAR(spin.drive(1, 1000), 0, 0.01);
+  spin.motor.configure({});
+  EXPECT_NEAR(spin.drive(1, 1000), 76, 0.5);
+}
+
+TEST(SimulatedMotor, SettlesWhereItShouldEvenIfThatTakesLessThanAStep) {
+  constexpr double kRpmPerRadS = 30 / std::numbers::pi / 131.25;
+  EXPECT_NEAR(Spin({.torque_constant_nm_a = 8}).drive(1, 100), 12.0 / 8 * kRpmPerRadS, 1e-3);
+  // The stall torque, less friction, against 1 N m s.
+  EXPECT_NEAR(Spin({.viscous_nm_s = 1}).drive(1, 100), 0.0585 * kRpmPerRadS, 1e-4);
+}
+
+TEST(SimulatedMotor, HasABoundedSpeedAtTheEndsOfEveryRange) {
+  EXPECT_TRUE(rc::check([] {
+    const auto any = [](double low, double usual, double high) {
+      return *rc::gen::element(low, usual, high);
+    };
+    Spin spin({.supply_v = any(0, 12, 1000),
+               .resistance_ohm = any(0.01, 2, 1e4),
+               .inductance_h = any(1e-6, 2e-3, 1),
+               .torque_constant_nm_a = any(1e-4, 0.01, 10),
+               .inertia_kg_m2 = any(1e-9, 5e-6, 1),
+               .gear_ratio = any(0.01, 131, 1e5),
+               .backlash_deg = any(0, 1, 30),
+               .viscous_nm_s = any(0, 6e-7, 1),
+               .cogging_nm = any(0, 4e-4, 100),
+               .load_nm = any(-1e4, 0, 1e4),
+               .fan_nm = any(0, 1, 1e4)});
+    RC_ASSERT(std::isfinite(spin.drive(1, 20)));
+  }));
 }
 
 TEST(SimulatedMotor, NeedsMoreDutyToStartThanToKeepTurning) {
