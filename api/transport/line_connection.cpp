@@ -13,7 +13,8 @@ namespace {
 // A web page can put lines of its choice inside HTTP, and inside TLS or TURN, which open with a
 // control byte. The start of the line decides, since a long URL may push the rest out of view.
 bool opens_like_a_browser(std::string_view line) {
-  if (line.front() >= '\0' && line.front() < ' ' && line.front() != '\t' && line.front() != '\r') {
+  const auto first = static_cast<unsigned char>(line.front());
+  if (first < ' ' && first != '\t' && first != '\r') {
     return true;
   }
   const auto verb_end = line.find_first_not_of(
