@@ -65,3 +65,10 @@ class PlottingTest(DashboardTest):
                 failures.push([from, span, labels]);
             }
         """)
+
+    def test_small_powers_of_ten_have_short_labels(self):
+        self.check("""
+            const { logTicks } = await import("/plot/axes.js");
+            const labels = logTicks({ from: -6, to: 0 }, 3).map((tick) => tick.label);
+            if (labels.join(" ") !== "1e−6 0.0001 0.01 1") failures.push(labels);
+        """)

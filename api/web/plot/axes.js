@@ -35,6 +35,13 @@ export function ticksEvery({ from, to }, step, label = fixed) {
   }));
 }
 
+/** @param {number} value */
+function logLabel(value) {
+  const rounded = Number(value.toPrecision(8));
+  // More zeros would not fit beside the plot.
+  return rounded < 1e-4 ? rounded.toExponential().replace("-", "−") : String(rounded);
+}
+
 /**
  * Ticks for values that are drawn as their logarithms.
  * @param {Range} range
@@ -52,7 +59,7 @@ export function logTicks({ from, to }, most) {
           (decades * 3 <= most ? [1, 2, 5] : [1]).map((multiple) => multiple * 10 ** tick.v),
         );
   return values
-    .map((value) => ({ v: Math.log10(value), label: String(Number(value.toPrecision(8))) }))
+    .map((value) => ({ v: Math.log10(value), label: logLabel(value) }))
     .filter((tick) => tick.v >= from - 1e-9 && tick.v <= to + 1e-9);
 }
 
