@@ -12,9 +12,9 @@ export MOTORD_BIN=$PWD/build/bin
 
 peers() {
   install_packages redis-server rt-tests strace stress-ng valgrind
-  # motord and cyclictest both need these, and inherit them.
-  as_root prlimit --pid "$BASHPID" --rtprio=49 --memlock=unlimited ||
-    fail "real-time scheduling is not allowed here"
+  # motord and cyclictest inherit these limits, which do not bind root.
+  ((EUID == 0)) || sudo prlimit --pid "$BASHPID" --rtprio=49 --memlock=unlimited
+  chrt --fifo 49 true || fail "real-time scheduling is not allowed here"
   /usr/bin/python3 tests/bench/run.py peers "$@"
 }
 
