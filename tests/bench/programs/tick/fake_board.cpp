@@ -1,6 +1,5 @@
 #include "tests/bench/programs/tick/fake_board.h"
 
-#include <linux/gpio.h>
 #include <sys/syscall.h>
 #include <sys/uio.h>
 #include <unistd.h>
@@ -11,7 +10,6 @@
 #include <fstream>
 #include <stdexcept>
 #include <string_view>
-#include <vector>
 
 namespace motord {
 namespace {
@@ -27,6 +25,7 @@ int edges_fd = -1;
 FakeBoard::FakeBoard(const std::filesystem::path& root) {
   if (pipe(edge_pipe_.data()) != 0) throw std::runtime_error("cannot make a pipe");
   edges_fd = edge_pipe_[0];
+  events_.reserve(1024);  // Its growth must not show as a tick's system call.
   std::filesystem::create_directories(root / "dev");
   std::filesystem::create_symlink("/dev/null", root / "dev/gpiochip0");
 
@@ -52,16 +51,16 @@ hw::HardwareConfig FakeBoard::wiring(bool safety_pins) {
           .heartbeat_pin = safety_pins ? std::optional(16) : std::nullopt};
 }
 
-void FakeBoard::send(std::span<const hw::Edge> edges) const {
-  std::vector<gpio_v2_line_event> events;
+void FakeBoard::send(std::span<const hw::Edge> edges) {
+  events_.clear();
   for (const hw::Edge& edge : edges) {
-    events.push_back(
+    events_.push_back(
         {.timestamp_ns = static_cast<std::uint64_t>(edge.time_ns),
          .id = edge.level ? GPIO_V2_LINE_EVENT_RISING_EDGE : GPIO_V2_LINE_EVENT_FALLING_EDGE,
          .offset = static_cast<unsigned>(edge.line == hw::Line::kA ? kAPin : kBPin),
          .seqno = edge.sequence});
   }
-  const iovec block{events.data(), std::span(events).size_bytes()};
+  const iovec block{events_.data(), std::span(events_).size_bytes()};
   if (writev(edge_pipe_[1], &block, 1) < 0) throw std::runtime_error("cannot send edges");
 }
 

@@ -1,8 +1,11 @@
 #pragma once
 
+#include <linux/gpio.h>
+
 #include <array>
 #include <filesystem>
 #include <span>
+#include <vector>
 
 #include "hw/motor.h"
 #include "hw/real/hardware_config.h"
@@ -18,10 +21,11 @@ class FakeBoard {
 
   static hw::HardwareConfig wiring(bool safety_pins);
   // Makes one writev, which motord itself never calls, so a trace shows where each tick starts.
-  void send(std::span<const hw::Edge> edges) const;
+  void send(std::span<const hw::Edge> edges);
 
  private:
   std::array<int, 2> edge_pipe_{};
+  std::vector<gpio_v2_line_event> events_;
 };
 
 }  // namespace motord

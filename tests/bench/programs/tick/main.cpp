@@ -34,7 +34,7 @@ constexpr std::int64_t kTickNs = 1'000'000;
 void run_ticks(const std::vector<std::string>& arguments) {
   const Settings settings = resolve_settings(parse_assignments(std::span(arguments).subspan(3)));
   const Order order{command::RunProfile{read_scenario(arguments[1], settings).segments}, {}, 1};
-  const FakeBoard board(arguments[0]);
+  FakeBoard board(arguments[0]);
   const auto motor = hw::open_real_motor(FakeBoard::wiring(arguments[2] == "pins"), arguments[0]);
   const auto shaft = std::make_unique<hw::SimulatedMotor>(settings.sim);
   ControlLink link(16);
