@@ -124,6 +124,7 @@ class SocketLink : public Link, public std::enable_shared_from_this<SocketLink> 
   }
 
   void read_some(std::span<char> room, std::function<void(std::size_t, Input)> done) override {
+    if (!std::exchange(has_written_, false)) acknowledge_input();
     Handler handler = [self = shared_from_this(), done = std::move(done)](const error_code& error,
                                                                           std::size_t size) {
       const Input ending = error == asio::error::eof ? Input::kEnded : Input::kFailed;
@@ -137,6 +138,7 @@ class SocketLink : public Link, public std::enable_shared_from_this<SocketLink> 
   }
 
   void write(std::string_view head, std::string_view tail, std::function<void()> done) override {
+    has_written_ = true;
     const std::array<asio::const_buffer, 2> parts{asio::buffer(head), asio::buffer(tail)};
     Handler handler = [self = shared_from_this(), done = std::move(done)](const error_code&,
                                                                           std::size_t) { done(); };
@@ -161,6 +163,13 @@ class SocketLink : public Link, public std::enable_shared_from_this<SocketLink> 
  private:
   using Handler = std::function<void(const error_code&, std::size_t)>;
 
+  // With no reply to carry its acknowledgement, the kernel would wait 40 ms to send one. So would
+  // the next request of a client without TCP_NODELAY, and that may be a stop.
+  void acknowledge_input() {
+    const int on = 1;
+    ::setsockopt(socket_.native_handle(), IPPROTO_TCP, TCP_QUICKACK, &on, sizeof on);
+  }
+
   void shake_hands(const std::function<void(bool)>& done) {
     tls_.emplace(stream_, *context_)
         .async_handshake(asio::ssl::stream_base::server,
@@ -175,6 +184,7 @@ class SocketLink : public Link, public std::enable_shared_from_this<SocketLink> 
   std::shared_ptr<asio::ssl::context> context_;
   std::optional<asio::ssl::stream<SocketStream&>> tls_;
   char first_byte_ = 0;
+  bool has_written_ = false;  // Since the last read began.
 };
 
 }  // namespace

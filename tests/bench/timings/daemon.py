@@ -65,6 +65,13 @@ def client_rows(daemon):
     yield Timing("`status` over TLS", median_s(lambda: secure.call("status"), 1001))
     secure.close()
 
+    def stop_after_a_notification():
+        daemon.connection.socket.sendall(b'{"jsonrpc":"2.0","method":"status"}\n')
+        daemon.call("stop")
+
+    what = "`stop` just after a notification, from a socket without TCP_NODELAY"
+    yield Timing(what, median_s(stop_after_a_notification, 21))
+
     sys.path.insert(0, str(ROOT / "api/python"))
     import motord
 
