@@ -59,7 +59,7 @@ class DifferencedProblem {
 }  // namespace
 
 LeastSquaresFit least_squares(const Residuals& residuals, Eigen::Index residual_count,
-                              Eigen::VectorXd start) {
+                              Eigen::VectorXd start, const IsFutile& is_futile) {
   DifferencedProblem problem(residuals, residual_count, start.size());
   Eigen::LevenbergMarquardt<DifferencedProblem> solver(problem);
   solver.parameters.ftol = 1e-4;
@@ -68,8 +68,14 @@ LeastSquaresFit least_squares(const Residuals& residuals, Eigen::Index residual_
   solver.useExternalScaling = true;
   solver.diag = Eigen::VectorXd::Ones(start.size());
   solver.parameters.factor = 0.5 / std::max(start.norm(), 0.5);
-  solver.minimize(start);
-  return {std::move(start), solver.fnorm * solver.fnorm};
+  solver.minimizeInit(start);
+  LeastSquaresFit fit{std::move(start), solver.fnorm * solver.fnorm};
+  for (;;) {
+    const bool is_running =
+        solver.minimizeOneStep(fit.parameters) == Eigen::LevenbergMarquardtSpace::Running;
+    const double before = std::exchange(fit.sum_of_squares, solver.fnorm * solver.fnorm);
+    if (!is_running || (is_futile && is_futile(fit, before - fit.sum_of_squares))) return fit;
+  }
 }
 
 }  // namespace motord::control

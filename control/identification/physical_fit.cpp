@@ -65,20 +65,27 @@ class OutputError {
     return best;
   }
 
-  [[nodiscard]] Candidate refine(Candidate candidate) const {
+  // Gives up on a candidate that will not come under `useful_cost`, or is losing its saturation.
+  [[nodiscard]] Candidate refine(Candidate candidate, double useful_cost = HUGE_VAL) const {
     const Eigen::VectorXd units = units_of(candidate);
     const auto model_at = [&](const Eigen::VectorXd& x) {
       return moved(candidate, x.cwiseProduct(units));
     };
+    const auto is_futile = [&](const LeastSquaresFit& so_far, double last_gain) {
+      constexpr double kStepsWorthWaiting = 20;
+      const double saturation = model_at(so_far.parameters).saturation;
+      return so_far.sum_of_squares - kStepsWorthWaiting * last_gain > useful_cost ||
+             (std::isfinite(saturation) && saturation > 0.9 * input_peak_);
+    };
     const LeastSquaresFit fit = least_squares(
         [&](const Eigen::VectorXd& x, Eigen::VectorXd& out) { fill_residuals(model_at(x), out); },
-        measured_.size(), Eigen::VectorXd::Zero(units.size()));
+        measured_.size(), Eigen::VectorXd::Zero(units.size()), is_futile);
     Candidate result{candidate.terms, model_at(fit.parameters), fit.sum_of_squares};
     // A delay that presses against zero would hold up every other parameter.
     if (result.model.delay_s > grid_.period_s / 50 || std::erase(result.terms, kDelayTerm) == 0)
       return result;
     result.model.delay_s = 0;
-    return refine(result);
+    return refine(result, useful_cost);
   }
 
   // Only what lies far beyond the model's ordinary errors is an outlier.
@@ -223,7 +230,7 @@ Candidate grow(const OutputError& problem, Candidate best, const RunTasks& run_t
     // The last take longest, so they start first.
     run_tasks(trials.size(), [&](std::size_t i) {
       Candidate& trial = trials[trials.size() - 1 - i];
-      trial = problem.refine(trial);
+      trial = problem.refine(trial, next.cost);
     });
     for (const Candidate& tried : trials) {
       if (tried.cost < next.cost && problem.shows_its_saturation(tried.model)) next = tried;

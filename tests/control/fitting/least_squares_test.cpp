@@ -28,5 +28,20 @@ TEST(LeastSquares, GivesTheSumOfSquaresThatRemains) {
   EXPECT_NEAR(fit.sum_of_squares, 0.06, 1e-9);
 }
 
+TEST(LeastSquares, EndsWhereTheCallerGivesUp) {
+  const auto errors = [](const Eigen::VectorXd& x, Eigen::VectorXd& result) {
+    result = x.array() - 100;
+  };
+  double gains = 0;
+  const auto is_futile = [&](const LeastSquaresFit& so_far, double last_gain) {
+    gains += last_gain;
+    return so_far.parameters(0) > 2;
+  };
+  const LeastSquaresFit fit = least_squares(errors, 1, Eigen::VectorXd::Zero(1), is_futile);
+  EXPECT_GT(fit.parameters(0), 2);
+  EXPECT_LT(fit.parameters(0), 10);
+  EXPECT_NEAR(fit.sum_of_squares + gains, 100 * 100, 1e-6);
+}
+
 }  // namespace
 }  // namespace motord::control
