@@ -69,8 +69,7 @@ void write_log_rows(Invocation& invocation, const PageReader& read, LogOptions o
     write_output(rows);
   });
   end_progress();
-  const LogGaps gaps{result.dropped, result.removed, result.damaged};
-  if (!gaps.empty()) note(gaps.text(result.run));
+  if (!result.gaps.empty()) note(result.gaps.text(result.run));
 }
 
 ExitStatus write_log(Invocation& invocation, LogOptions options) {

@@ -21,19 +21,6 @@ void for_each_log_page(const PageReader& read, Json request,
   } while (!request["from_tick"].is_null());
 }
 
-void LogGaps::add(const Json& page) {
-  for (const Json& gap : page.at("gaps")) {
-    const Json& reason = gap.at("reason");
-    std::int64_t& total = reason == "removed" ? removed : reason == "damaged" ? damaged : dropped;
-    total = count_in_reply(gap.at("samples"), total);
-  }
-}
-
-std::string LogGaps::text(std::int64_t run) const {
-  return fmt::format("run {} has gaps: {} samples dropped, {} removed by the size cap, {} damaged",
-                     run, dropped, removed, damaged);
-}
-
 Json latest_entries(api::Client& daemon, const std::string& what, std::optional<std::int64_t> run,
                     std::int64_t wanted) {
   constexpr std::int64_t kPage = 200;

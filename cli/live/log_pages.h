@@ -16,17 +16,6 @@ namespace motord::cli {
 void for_each_log_page(const PageReader& read, Json request,
                        const std::function<void(const Json& page)>& use);
 
-// Samples that a run lacks, by cause.
-struct LogGaps {
-  std::int64_t dropped = 0;
-  std::int64_t removed = 0;
-  std::int64_t damaged = 0;
-
-  void add(const Json& page);
-  [[nodiscard]] bool empty() const { return dropped + removed + damaged == 0; }
-  [[nodiscard]] std::string text(std::int64_t run) const;
-};
-
 // `what` is "runs" or "events". Oldest first, as a terminal reads.
 Json latest_entries(api::Client& daemon, const std::string& what, std::optional<std::int64_t> run,
                     std::int64_t wanted);

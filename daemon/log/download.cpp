@@ -1,5 +1,7 @@
 #include "daemon/log/download.h"
 
+#include <fmt/core.h>
+
 #include <boost/beast/core/detail/base64.hpp>
 #include <nlohmann/json.hpp>
 #include <stdexcept>
@@ -26,13 +28,6 @@ std::optional<logs::Chunk> unpack_chunk(const std::string& text, const logs::Col
   return logs::decode_columns(bytes, wanted);
 }
 
-void count_gaps(const Json& page, Download& download) {
-  for (const Json& gap : page.at("gaps")) {
-    std::int64_t& total = gap.at("reason") == "removed" ? download.removed : download.dropped;
-    total = count_in_reply(gap.at("samples"), total);
-  }
-}
-
 }  // namespace
 
 std::int64_t count_in_reply(const Json& value, std::int64_t total) {
@@ -40,6 +35,19 @@ std::int64_t count_in_reply(const Json& value, std::int64_t total) {
   if (!value.is_number_integer() || value < 0.0 || value > static_cast<double>(kMost - total))
     throw std::runtime_error("the daemon's reply is damaged: a tick or a count is out of range");
   return total + value.get<std::int64_t>();
+}
+
+void LogGaps::add(const Json& page) {
+  for (const Json& gap : page.at("gaps")) {
+    const Json& reason = gap.at("reason");
+    std::int64_t& total = reason == "removed" ? removed : reason == "damaged" ? damaged : dropped;
+    total = count_in_reply(gap.at("samples"), total);
+  }
+}
+
+std::string LogGaps::text(std::int64_t run) const {
+  return fmt::format("run {} has gaps: {} samples dropped, {} removed by the size cap, {} damaged",
+                     run, dropped, removed, damaged);
 }
 
 Download download_log(api::Client& client, const DownloadOptions& options, const TextSink& sink) {
@@ -68,13 +76,13 @@ Download download_log(const PageReader& read, const DownloadOptions& options,
   while (true) {
     const logs::TickRange range{count_in_reply(page.at("from_tick")),
                                 count_in_reply(page.at("to_tick"))};
-    count_gaps(page, download);
+    download.gaps.add(page);
     for (const Json& packed : page.at("chunks")) {
       if (const auto chunk =
               unpack_chunk(packed.at("data").get_ref<const std::string&>(), wanted)) {
         download.rows += printer.print(*chunk, range, sink);
       } else {
-        download.damaged = count_in_reply(packed.at("samples"), download.damaged);
+        download.gaps.damaged = count_in_reply(packed.at("samples"), download.gaps.damaged);
       }
     }
     if (page.at("next_tick").is_null()) break;

@@ -22,14 +22,22 @@ struct DownloadOptions {
   std::function<void()> wait_for_more;
 };
 
+// Samples that a run lacks, by cause.
+struct LogGaps {
+  std::int64_t dropped = 0;
+  std::int64_t removed = 0;
+  std::int64_t damaged = 0;
+
+  void add(const Json& page);
+  [[nodiscard]] bool empty() const { return dropped + removed + damaged == 0; }
+  [[nodiscard]] std::string text(std::int64_t run) const;
+};
+
 struct Download {
   std::int64_t run = 0;
   bool live = false;  // When the download began.
   std::int64_t rows = 0;
-  // Samples that are not in the output, by cause.
-  std::int64_t dropped = 0;
-  std::int64_t removed = 0;
-  std::int64_t damaged = 0;
+  LogGaps gaps;
 };
 
 // Adds a tick or a count from a `log.read` reply to a total. Throws std::runtime_error unless both

@@ -24,8 +24,8 @@ Download download_reply_with(const Json& changes) {
 
 TEST(DamagedLogReply, IsRefusedByName) {
   const Download sound = download_reply_with(Json::object());
-  EXPECT_EQ(sound.dropped, 2);
-  EXPECT_EQ(sound.damaged, 7);
+  EXPECT_EQ(sound.gaps.dropped, 2);
+  EXPECT_EQ(sound.gaps.damaged, 7);
 
   Json flaws = Json::parse(R"([
       {"run": 1e277}, {"from_tick": -1}, {"to_tick": 18446744073709551615}, {"next_tick": 0.5},

@@ -246,7 +246,7 @@ TEST_F(LogMethods, FollowsARunToItsEndWithEachRowAndGapOnce) {
   const Download result = download({.wait_for_more = record_more}, text);
   EXPECT_EQ(waits, 11);
   EXPECT_EQ(result.rows, 3 * 700);
-  EXPECT_EQ(result.dropped, 6 * 700);
+  EXPECT_EQ(result.gaps.dropped, 6 * 700);
   EXPECT_TRUE(text == expected);
 }
 
@@ -278,7 +278,7 @@ TEST_F(LogMethods, ADamagedChunkCostsOnlyItsOwnSamples) {
   EXPECT_EQ(page["rows"].size(), 3000 - 1024);
   EXPECT_EQ(page["gaps"].at(0)["reason"], "damaged");
   std::string text;
-  EXPECT_EQ(download({}, text).damaged, 1024);
+  EXPECT_EQ(download({}, text).gaps.damaged, 1024);
 }
 
 TEST_F(LogMethods, OpensARunWithOtherColumns) {

@@ -129,8 +129,8 @@ TEST_F(LogRecorder, TheCapRemovesTheOldestThatIsNotKept) {
   EXPECT_THAT(refusal("log.read", {{"run", 2}}), HasSubstr("no run 2"));
   std::string text;
   const Download result = download({}, text);
-  EXPECT_GT(result.removed, 0);
-  EXPECT_EQ(result.rows + result.removed, 400000);
+  EXPECT_GT(result.gaps.removed, 0);
+  EXPECT_EQ(result.rows + result.gaps.removed, 400000);
   EXPECT_EQ(call("log.read", {{"points", 1}})["samples"][0], listed(3)["samples"]);
   EXPECT_THAT(event_codes(), testing::ElementsAre("log_cap_reached", "log_cap_reached"));
   EXPECT_LE(file_size(store_file()) + file_size(store_file() += "-wal"), kMinLogBytes);

@@ -10,7 +10,7 @@
 
 #include "api/error.h"
 #include "api/json_text.h"
-#include "cli/live/log_pages.h"
+#include "daemon/log/download.h"
 #include "daemon/log/store/summary.h"
 #include "tests/fuzz/target.h"
 
@@ -82,7 +82,6 @@ void test_reply(Json page, const std::string& frame, LogFormat format) {
   if (!accepts<std::exception>([&] {
         download = download_log(read, {.format = format, .on_progress = [](double) {}},
                                 [&](std::string_view lines) { text += lines; });
-        cli::LogGaps().add(page);
       })) {
     return;
   }
