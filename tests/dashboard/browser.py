@@ -87,6 +87,19 @@ class Browser:
         """Types over what the field holds."""
         self.find(selector).send_keys(Keys.CONTROL, "a", Keys.NULL, *keys)
 
+    def swipe(self, selector, *fingers):
+        """Each finger goes from one distance to another, in pixels from the element's left edge."""
+        box = self.find(selector).rect
+        for step, kind in enumerate(["touchStart", *["touchMove"] * 10]):
+            places = [box["x"] + start + (end - start) * step / 10 for start, end in fingers]
+            points = [{"id": i, "x": x, "y": box["y"] + 40} for i, x in enumerate(places)]
+            self.touch(kind, points)
+        self.touch("touchEnd", [])
+
+    def touch(self, kind, points):
+        event = {"type": kind, "touchPoints": points}
+        self.driver.execute_cdp_cmd("Input.dispatchTouchEvent", event)
+
     def choose(self, selector, text):
         Select(self.find(selector)).select_by_visible_text(text)
 

@@ -4,7 +4,7 @@ import http.server
 import json
 import threading
 
-from browser import DashboardTest, Keys
+from browser import DashboardTest, Keys, until
 
 
 class Elsewhere(http.server.BaseHTTPRequestHandler):
@@ -36,6 +36,16 @@ class SignInTest(DashboardTest):
         self.page.driver.refresh()
         self.page.press("Sign out")
         self.page.find("#sign-in")
+
+    def test_a_rotated_token_signs_the_page_out_and_its_motor_stops(self):
+        self.start_guarded()
+        self.page.open(self.link())
+        self.page.press("40")
+        self.page.wait_for_text("#state", "running")
+        local = ["--state-dir", self.folder / "state"]
+        self.assert_exit(self.daemon.ctl(*local, "rotate"), 0)
+        self.page.wait_for_text("#sign-in", "the token is wrong")
+        until(lambda: self.daemon.ctl(*local, "status", "--json").stdout.count('"state":"idle"'))
 
     def test_a_wrong_token_is_refused_and_a_watcher_can_only_stop(self):
         self.start_guarded()

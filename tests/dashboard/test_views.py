@@ -15,9 +15,12 @@ class ViewTest(DashboardTest):
         self.daemon.call("profile.run", segments=[{"type": "hold", "rpm": rpm, "duration_s": 2}])
         self.daemon.wait_for(lambda status: status["log"]["samples"] and not status["log"]["live"])
 
+    def shown_times_s(self):
+        return [float(text.replace("−", "-")) for text in self.page.text(".labels *").split()]
+
     def shown_span_s(self):
-        labels = [float(text.replace("−", "-")) for text in self.page.text(".labels *").split()]
-        return labels[-1] - labels[0]
+        times_s = self.shown_times_s()
+        return times_s[-1] - times_s[0]
 
     def test_live_pauses_zooms_measures_and_adds_a_column(self):
         self.visit(self.daemon.web_port, "live")
@@ -36,6 +39,18 @@ class ViewTest(DashboardTest):
         until(lambda: self.page.text(".position") != before)
         self.page.press("Resume")
         until(lambda: self.shown_span_s() == 10)
+
+    def test_two_fingers_zoom_and_one_pans(self):
+        self.page.resize(800, 640, phone=True)
+        self.visit(self.daemon.web_port, "live")
+        self.daemon.call("speed.set", rpm=30)
+        self.page.wait_for_text(".legend", "30.0")
+        self.page.swipe(".plot", (200, 80), (260, 380))
+        until(lambda: 1 <= self.shown_span_s() <= 2)
+        first_s = self.shown_times_s()[0]
+        self.page.swipe(".plot", (500, 100))
+        until(lambda: self.shown_times_s()[0] > first_s + 0.5)
+        self.assertEqual(self.page.run("return visualViewport.scale"), 1)
 
     def test_runs_are_named_overlaid_zoomed_to_ticks_downloaded_and_deleted(self):
         self.record(20)
