@@ -217,8 +217,6 @@ void add_row(const Cells& cells, const Layout& layout, DecimalMarks& marks, CsvC
 
 CsvColumns read_csv_columns(std::string_view text, const std::vector<std::string>& wanted) {
   constexpr std::size_t kMostLinesAbove = 1000;
-  if (text.substr(0, 1000).find('\0') != std::string_view::npos)
-    throw api::BadInput("it is UTF-16 or a spreadsheet; save it as CSV in UTF-8");
   if (text.starts_with("\xef\xbb\xbf")) text.remove_prefix(3);
   Lines lines(text);
   std::vector<std::string_view> above;
@@ -227,6 +225,8 @@ CsvColumns read_csv_columns(std::string_view text, const std::vector<std::string
   while (above.size() < kMostLinesAbove && (line = lines.next()) &&
          !(separator = data_separator(*line, lines)))
     above.push_back(*line);
+  if (!separator && text.find('\0') != std::string_view::npos)
+    throw api::BadInput("it is UTF-16 or a spreadsheet; save it as CSV in UTF-8");
   if (!separator)
     throw api::BadInput(
         fmt::format("there is no row of numbers in its first {} lines", kMostLinesAbove));

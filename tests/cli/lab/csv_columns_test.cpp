@@ -11,6 +11,8 @@
 namespace motord::cli {
 namespace {
 
+using std::string_literals::operator""s;
+
 TEST(CsvColumns, ReadsATableHoweverItWasSaved) {
   const std::vector<std::vector<double>> expected{{0, 0.5}, {1.5, -2}};
   for (const char* text :
@@ -27,6 +29,11 @@ TEST(CsvColumns, ReadsATableHoweverItWasSaved) {
   EXPECT_EQ(read_csv_columns("1.5,0\n-2,0.5\n", {"2", "1"}).values, expected);
 }
 
+TEST(CsvColumns, SkipsASerialPortsNoiseAboveTheHeader) {
+  const std::vector<std::vector<double>> expected{{0}, {1.5}};
+  EXPECT_EQ(read_csv_columns("\0\xf8\0\nt,y\n0,1.5\n"s, {"t", "y"}).values, expected);
+}
+
 TEST(CsvColumns, NamesWhatItCannotRead) {
   const std::vector<std::pair<std::string, std::string>> cases{
       {"t,y\n0,1\n1,x\n", "line 3"},
@@ -35,6 +42,7 @@ TEST(CsvColumns, NamesWhatItCannotRead) {
       {"t;y\n0,5;1\n1;1.234\n", "ambiguous"},
       {"t,y\n0,1\n0,5,1,5\n", "decimal comma"},
       {"t,y,Y\n0,1,2\n", "more than one"},
+      {"\xff\xfet\0,\0y\0\n\0001\0,\0002\0\n\0"s, "UTF-16"},
       {"", "no row of numbers"}};
   for (const auto& item : cases) {
     EXPECT_THAT(motord::testing::refusal_of([&] { read_csv_columns(item.first, {"t", "y"}); }),
