@@ -27,6 +27,8 @@ inline constexpr std::chrono::seconds kTimeForHttpStep{
     10};  // To send a request or take a response.
 // A WebSocket is pinged every second, and closed after this many without a sign of life.
 inline constexpr int kMaxUnansweredPings = 5;
+// A ping waits behind a large message in the network's buffers, so that earns time at this rate.
+inline constexpr std::size_t kSlowestReaderBytesPerSecond = std::size_t{32} << 10;
 
 // Once a batch's replies pass this, its remaining requests are refused without being run.
 inline constexpr std::size_t kMaxBatchReplyBytes = std::size_t{4} << 20;

@@ -74,6 +74,7 @@ void Historian::note_command(const api::Call& call, const char* method) {
   command_allowance_ = std::min(command_allowance_ + quiet.count(), kBurst);
   if (command_allowance_ < 1) {
     ++unlogged_commands_;
+    last_command_.clear();
     return;
   }
   const std::string who = call.session().who();

@@ -41,7 +41,8 @@ class Motor:
         self._renewer = threading.Thread(target=self._renew, name="motord renewal", daemon=True)
 
     def __enter__(self) -> Motor:
-        self._timed_methods = {
+        # A daemon that cannot time an autotune must refuse it, or it would outlive the block.
+        self._timed_methods = {"autotune.run"} | {
             method["name"]
             for method in self.call("rpc.discover")["methods"]
             if any(param["name"] == "timeout_s" for param in method["params"])

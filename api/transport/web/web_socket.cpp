@@ -125,6 +125,7 @@ class WebSocketConnection : public LineConnection {
   }
 
   void write(const std::string& line) override {
+    spare_beats_ = std::max(spare_beats_, line.size() / kSlowestReaderBytesPerSecond);
     writing_ = true;
     socket_.async_write(boost::asio::buffer(line),
                         [this, self = shared_from_this()](beast::error_code, std::size_t) {
@@ -146,7 +147,8 @@ class WebSocketConnection : public LineConnection {
     const bool has_read = std::exchange(stream.has_read, false);
     const bool has_written = std::exchange(stream.has_written, false);
     const bool is_alive = has_read || (!reading_ && (has_written || !writing_));
-    unanswered_pings_ = is_alive ? 0 : unanswered_pings_ + 1;
+    unanswered_pings_ = is_alive || spare_beats_ > 0 ? 0 : unanswered_pings_ + 1;
+    if (spare_beats_ > 0) --spare_beats_;
     if (unanswered_pings_ >= kMaxUnansweredPings) {
       close();
       return;
@@ -162,6 +164,7 @@ class WebSocketConnection : public LineConnection {
   beast::websocket::stream<LinkStream, false> socket_;  // Without compression.
   std::array<char, std::size_t{16} << 10> chunk_{};
   int unanswered_pings_ = 0;
+  std::size_t spare_beats_ = 0;
   bool reading_ = false;
   bool writing_ = false;
   bool pinging_ = false;

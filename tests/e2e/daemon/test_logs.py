@@ -1,6 +1,8 @@
 import json
 import os
+import re
 import subprocess
+import time
 
 from bench import BIN, BenchTest, rows_of
 from cutting_relay import CuttingRelay
@@ -21,6 +23,21 @@ class LogTest(BenchTest):
 
     def followed(self):
         return (self.folder / "followed").read_text()
+
+    def test_every_change_of_command_is_logged_or_counted(self):
+        daemon = self.start()
+        bursts = [[10 + step / 10 for step in range(130)], [40, 70], [40], [0]]
+        for burst in bursts:
+            for rpm in burst:
+                daemon.call("speed.set", rpm=rpm)
+            time.sleep(1.05)  # Earns one more event.
+
+        def accounted_for():
+            events = daemon.call("log.events", limit=200)["events"]
+            text = "".join(event["message"] for event in events)
+            return text.count("speed.set") + sum(map(int, re.findall(r"after (\d+)", text)))
+
+        daemon.wait_for(lambda _: accounted_for() == sum(map(len, bursts)), most_s=10)
 
     def test_follow_survives_cut_links_with_no_row_twice_or_missing(self):
         daemon = self.start()

@@ -159,11 +159,12 @@ class SocketTest(WebTest):
         stranger = self.browser(daemon)
         self.assert_refused(-32099, "before auth", stranger.call, "auth", token="x" * 2000)
 
-    def test_stalled_clients_are_closed_and_a_quiet_one_is_not(self):
+    def test_stalled_clients_are_closed_and_quiet_or_slow_ones_are_not(self):
         daemon = self.start()
         slow = self.link(daemon)
         slow.sendall(b"GET / HTT")
-        quiet, vanished, stalled = (self.browser(daemon) for _ in range(3))
+        quiet, vanished, stalled, behind = (self.browser(daemon) for _ in range(4))
+        behind.send(b"[" + b",".join([request_bytes("rpc.discover")] * 40) + b"]")
         vanished.call("motor.reserve")
         stalled.call("telemetry.subscribe")
         for _ in range(1000):
@@ -172,6 +173,8 @@ class SocketTest(WebTest):
             self.assertEqual(quiet.frame()[0], PING)
             quiet.send(b"", PONG)
         daemon.wait_for(lambda status: quiet.call("status")["reserved_by"] is None)
+        self.assertEqual(len(behind.receive()), 40)
+        self.assertEqual(behind.call("status")["state"], "idle")
         self.assertEqual(slow.recv(1), b"")
         # Sending to a socket that the daemon has closed fails.
         with self.assertRaises(ConnectionError):
