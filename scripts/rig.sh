@@ -51,7 +51,7 @@ fi
 [[ $codename =~ ^(bookworm|trixie)$ ]] || fail "the rig needs Debian 12 or 13"
 
 umask 022
-install_packages binutils cpio debian-archive-keyring make qemu-system-arm xz-utils
+install_packages binutils cpio debian-archive-keyring make qemu-system-arm sparse xz-utils
 command -v aarch64-linux-gnu-gcc >/dev/null || install_packages gcc-aarch64-linux-gnu
 mkdir -p "$rig"
 exec {lock}<"$rig"

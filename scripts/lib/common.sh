@@ -37,4 +37,4 @@ project_files() {
     -o -type f \( "$@" \) -print | sort -u
 }
 
-cpp_files() { project_files -name '*.cpp' -o -name '*.h'; }
+cpp_files() { project_files -name '*.cpp' -o -name '*.h' -o -name '*.c'; }

@@ -22,6 +22,8 @@ units_for() {
   local table file units
   table=$(sources_and_units)
   for file in "$@"; do
+    # The rig's kernel module is checked by sparse as it is built.
+    [[ $file != *.c ]] || continue
     units=$(units_under "$file" "$table")
     [[ -n $units || $file != *.cpp ]] || fail "no CMake target compiles $file, so it is not linted"
     while [[ -z $units && $file == "$PWD"/* ]]; do
@@ -36,6 +38,7 @@ tidy() {
   local units
   configure build-lint 0 -DMOTORD_TESTS=ON -DCMAKE_EXPORT_COMPILE_COMMANDS=ON || return
   units=$(units_for "$@") || return
+  [[ -n $units ]] || return 0
   # The longest first, so that the cores finish together. Without carets, clang does not print
   # its count of the warnings that it hid in library headers.
   sort -u <<<"$units" | xargs -d '\n' ls -S | xargs -d '\n' -n 1 -P "$(parallel_jobs)" \

@@ -28,6 +28,6 @@ make_kernel() {
 
 make_module() {
   cp tests/rig/module/* "$1"
-  make --silent -C "$rig"/kernel/files/usr/src/*-arm64 M="$1" W=1 ARCH=arm64 \
+  make --silent -C "$rig"/kernel/files/usr/src/*-arm64 M="$1" W=1 C=2 ARCH=arm64 \
     CROSS_COMPILE=aarch64-linux-gnu- CONFIG_DEBUG_INFO_BTF_MODULES= modules
 }
