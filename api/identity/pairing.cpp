@@ -68,7 +68,8 @@ Pairing parse_pairing(std::string_view text) {
   const auto host = text.substr(0, colon);
   const bool bracketed = host.starts_with('[') && host.ends_with(']');
   pairing.host = bracketed ? host.substr(1, host.size() - 2) : host;
-  require_of_pairing(is_word_with(pairing.host, bracketed ? ".-_:%" : ".-_"),
+  const bool is_ipv6 = bracketed && pairing.host.find(':') != std::string::npos;
+  require_of_pairing(is_word_with(pairing.host, is_ipv6 ? ".-_:%" : ".-_"),
                      "needs a host name or address after @");
   return pairing;
 }

@@ -24,6 +24,7 @@ TEST(Pairing, NamesTheFlawButNotTheToken) {
                              {"motord://SECRET@bench", "port"},
                              {"motord://SECRET@bench:65536", "port"},
                              {"motord://SECRET@:1", "host"},
+                             {"motord://SECRET@[%eth0]:1", "host"},
                              {"motord://SECRET@bench:1?sha256=", "64 hex"},
                              {"motord://SECRET@bench:1?sha", "sha256"}}) {
     const auto message = thrown_message<BadInput>([&] { parse_pairing(flawed.first); });
