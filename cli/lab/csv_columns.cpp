@@ -12,6 +12,7 @@
 #include "api/error.h"
 #include "api/json_text.h"
 #include "api/schema.h"
+#include "cli/output/terminal.h"
 
 namespace motord::cli {
 namespace {
@@ -151,7 +152,7 @@ Layout layout_of(const std::vector<std::string_view>& above, std::string_view fi
   for (std::size_t line = above.size() + 1; line-- > 0;) {
     layout.header = line > 0 ? above[line - 1] : "";
     split(layout.header.substr(layout.header.starts_with('#') ? 1 : 0), separator, cells);
-    if (cells.size() > 1) seen = fmt::format("{}", fmt::join(cells, ", "));
+    if (cells.size() > 1) seen = printable(fmt::format("{}", fmt::join(cells, ", ")));
     if (!place_columns(cells, wanted, layout)) continue;
     // A row of units under the header belongs to the names.
     split(line > 0 && line < above.size() ? above[line] : "", separator, cells);
@@ -159,6 +160,7 @@ Layout layout_of(const std::vector<std::string_view>& above, std::string_view fi
       const std::size_t place = layout.places[i];
       if (place < cells.size() && !cells[place].empty())
         layout.names[i] += fmt::format(" ({})", cells[place]);
+      layout.names[i] = printable(layout.names[i]);
     }
     return layout;
   }

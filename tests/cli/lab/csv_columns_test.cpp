@@ -43,6 +43,8 @@ TEST(CsvColumns, NamesWhatItCannotRead) {
       {"t,y\n0,1\n0,5,1,5\n", "decimal comma"},
       {"t,y,Y\n0,1,2\n", "more than one"},
       {"\xff\xfet\0,\0y\0\n\0001\0,\0002\0\n\0"s, "UTF-16"},
+      {"t,y\ns,\0\x1brpm\n0,1\n1,x\n"s, "y (  rpm) is"},
+      {"\0t,speed\n0,1\n"s, "t, speed"},
       {"", "no row of numbers"}};
   for (const auto& item : cases) {
     EXPECT_THAT(motord::testing::refusal_of([&] { read_csv_columns(item.first, {"t", "y"}); }),
