@@ -106,11 +106,11 @@ void Telemetry::add_row(Stream& stream, const Sample& sample) const {
   char* end = text.data();
   for (const logs::StoredColumn& column : stream.columns) {
     const std::int64_t value = to_fixed(value_in(column.index), column.decimals);
+    if (end != text.data()) *end++ = ',';
     end = value == kMissingValue ? std::ranges::copy(std::string_view("null"), end).out
                                  : write_fixed(end, value, column.decimals);
-    *end++ = ',';
   }
-  end[-1] = ']';
+  *end++ = ']';
   stream.rows.append(stream.row_count++ == 0 ? "[" : ",[").append(text.data(), end);
 }
 
